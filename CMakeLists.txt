@@ -1,0 +1,51 @@
+cmake_minimum_required(VERSION 3.25)
+project(bench VERSION 0.1.0 LANGUAGES CXX)
+
+option(BENCH_CUDA "Build the GPU modules if a CUDA toolkit is found" ON)
+option(BENCH_TESTS "Build the tests" OFF)
+option(BENCH_WERROR "Treat warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+# Records are aggregates with defaults, so leaving fields out is the intent.
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wno-missing-field-initializers>")
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict>) # It misfires inside std::string.
+endif()
+if(BENCH_WERROR)
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Werror>)
+endif()
+
+find_package(benchmark REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(Eigen3 REQUIRED NO_MODULE) # With a version it would turn down Eigen 5.
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+include(Cuda)
+include(Modules)
+
+add_subdirectory(kernels)
+add_subdirectory(bench)
+
+# The executable and its modules, without the tests.
+get_property(modules GLOBAL PROPERTY BENCH_MODULES)
+add_custom_target(program DEPENDS bench ${modules})
+
+if(BENCH_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,61 @@
+# Finds the CUDA toolkit and cuDNN, and chooses the GPU architectures. Without them the GPU modules are not built.
+if(NOT BENCH_CUDA)
+  message(STATUS "CUDA: switched off")
+  return()
+endif()
+
+if(NOT CMAKE_CUDA_COMPILER)
+  find_program(BENCH_NVCC nvcc HINTS ENV CUDA_HOME ENV CUDA_PATH PATHS /usr/local/cuda PATH_SUFFIXES bin)
+  if(DEFINED ENV{CUDACXX})
+    set(BENCH_NVCC $ENV{CUDACXX})
+  endif()
+  if(NOT BENCH_NVCC)
+    message(STATUS "CUDA: no toolkit found; building for the CPU only")
+    return()
+  endif()
+  execute_process(COMMAND ${BENCH_NVCC} --version OUTPUT_VARIABLE nvcc_banner)
+  if(NOT nvcc_banner MATCHES "release (1[2-9])\\.")
+    message(WARNING "${BENCH_NVCC} is not CUDA 12 or newer; building for the CPU only")
+    return()
+  endif()
+  set(CMAKE_CUDA_COMPILER ${BENCH_NVCC} CACHE FILEPATH "CUDA compiler")
+endif()
+
+set(BENCH_CUDA_ARCHITECTURES "" CACHE STRING "For example 80;90. Empty takes the GPUs present, or else a portable set")
+set(CMAKE_CUDA_ARCHITECTURES 75) # Only for CMake's compiler check.
+enable_language(CUDA)
+find_package(CUDAToolkit REQUIRED)
+
+set(architectures ${BENCH_CUDA_ARCHITECTURES})
+if(NOT architectures)
+  # Not `native`, which fails where there is no GPU.
+  execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader OUTPUT_VARIABLE present ERROR_QUIET)
+  execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --list-gpu-code OUTPUT_VARIABLE known)
+  string(REGEX MATCHALL "[0-9]+\\.[0-9]" present "${present}")
+  foreach(capability IN LISTS present)
+    string(REPLACE "." "" capability ${capability})
+    if(known MATCHES "sm_${capability}\n")
+      list(APPEND architectures ${capability})
+    endif()
+  endforeach()
+  list(REMOVE_DUPLICATES architectures)
+endif()
+if(NOT architectures)
+  set(architectures 75-real 80-real 90) # sm_80 code runs on all of 8.x; newer cards compile the PTX of 90.
+endif()
+set(CMAKE_CUDA_ARCHITECTURES ${architectures})
+set(CMAKE_CUDA_VISIBILITY_PRESET hidden)
+set(CMAKE_CUDA_RUNTIME_LIBRARY None)
+message(STATUS "CUDA: ${CUDAToolkit_VERSION} at ${CMAKE_CUDA_COMPILER}, for ${architectures}")
+
+# CMake 3.25 does not know nvcc's flag for C++20.
+set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
+set(CMAKE_CUDA_STANDARD 20)
+add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;-lineinfo>"
+                    "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra,-Wno-missing-field-initializers>")
+if(BENCH_WERROR)
+  add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings;-Xcompiler=-Werror>")
+endif()
+
+find_package(CUDNN 9)
