@@ -1,0 +1,26 @@
+// One 16-byte load of each input, and one 16-byte store, a thread.
+#include "kernels/add/problem.hpp"
+#include "kernels/api/backend.hpp"
+#include "kernels/backends/cuda/elementwise.cuh"
+
+namespace bench::add {
+namespace {
+
+struct Sum {
+  __device__ float operator()(float a, float b) const { return a + b; }
+};
+
+Launch prepare(const Setup& setup) {
+  return gpu::with_float_or_half(setup.problem, [&]<class Element>() {
+    return gpu::prepare_map<Sum>(setup, setup.problem.size("n"), setup.tensor<Element>(kC), setup.tensor<Element>(kA),
+                                 setup.tensor<Element>(kB));
+  });
+}
+
+const Register kCuda([] {
+  return Implementation{
+      .name = "cuda", .operations = {"add"}, .precisions = {Precision::fp32, Precision::fp16}, .prepare = prepare};
+});
+
+}  // namespace
+}  // namespace bench::add

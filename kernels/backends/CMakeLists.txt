@@ -1,0 +1,33 @@
+# Eigen is built once for each instruction set. In one link its templates would be merged silently.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  set(levels x86-64 x86-64-v3 x86-64-v4)
+else()
+  set(levels generic)
+endif()
+foreach(level IN LISTS levels)
+  set(module module_eigen_${level})
+  bench_add_module(${module} eigen eigen-${level} eigen/module.cpp eigen/product.cpp eigen/team.cpp)
+  target_link_libraries(${module} PRIVATE Eigen3::Eigen OpenMP::OpenMP_CXX)
+  # g++ 12 warns inside its own AVX-512 headers.
+  target_compile_options(${module} PRIVATE -ffp-contract=fast $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized -Wno-uninitialized>)
+  if(NOT level STREQUAL generic)
+    target_compile_options(${module} PRIVATE -march=${level} -mtune=generic)
+  endif()
+endforeach()
+
+if(NOT CUDAToolkit_FOUND)
+  return()
+endif()
+
+# The static runtime lets a module load, and say what is wrong, on a machine with no CUDA libraries.
+bench_add_module(module_cuda cuda cuda cuda/describe.cpp cuda/gpu_device.cpp cuda/nvml.cpp cuda/sweep.cu
+                 cuda/tiled/matrix_product.cu)
+target_link_libraries(module_cuda PRIVATE CUDA::cudart_static ${CMAKE_DL_LIBS})
+
+bench_add_module(module_cublas cublas cublas cublas/handles.cpp cublas/matmul.cpp)
+target_link_libraries(module_cublas PRIVATE CUDA::cudart_static CUDA::cublas CUDA::cublasLt)
+
+if(CUDNN_FOUND)
+  bench_add_module(module_cudnn cudnn cudnn cudnn/graph.cpp cudnn/handle.cpp)
+  target_link_libraries(module_cudnn PRIVATE CUDA::cudart_static CUDNN::cudnn)
+endif()

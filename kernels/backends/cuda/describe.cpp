@@ -1,0 +1,72 @@
+// The GPU's facts, or the reason that it cannot be used. Creates no context.
+#include <cstdlib>
+
+#include "kernels/api/backend.hpp"
+#include "kernels/backends/cuda/nvml.hpp"
+#include "kernels/backends/cuda/runtime.hpp"
+
+namespace bench::gpu {
+namespace {
+
+constexpr int kOldestCapability = CUDART_VERSION >= 13000 ? 75 : 50;
+
+std::string cuda_version(int number) {
+  return std::to_string(number / 1000) + "." + std::to_string(number % 1000 / 10);
+}
+
+int driver_cuda() {
+  int version = 0;
+  return cudaDriverGetVersion(&version) == cudaSuccess ? version : 0;
+}
+
+std::string explain(cudaError_t status) {
+  const char* visible = std::getenv("CUDA_VISIBLE_DEVICES");
+  if (status == cudaErrorInsufficientDriver) {
+    // CUDA calls a missing driver an insufficient one.
+    if (driver_cuda() == 0) return "no NVIDIA driver is installed";
+    return "the driver supports CUDA " + cuda_version(driver_cuda()) + ", and bench was built with " +
+           cuda_version(CUDART_VERSION);
+  }
+  if (status == cudaErrorNoDevice && visible != nullptr)
+    return "CUDA_VISIBLE_DEVICES='" + std::string(visible) + "' leaves no GPU";
+  return cudaGetErrorString(status);
+}
+
+GpuFacts describe_gpu(int index) {
+  int count = 0;
+  if (const cudaError_t status = cudaGetDeviceCount(&count); status != cudaSuccess) throw Unsupported(explain(status));
+  if (index >= count)
+    throw Unsupported("there is no GPU " + std::to_string(index) +
+                      "; the last is --device=" + std::to_string(count - 1));
+  cudaDeviceProp properties{};
+  check(cudaGetDeviceProperties(&properties, index), "cudaGetDeviceProperties");
+  const int capability = 10 * properties.major + properties.minor;
+  if (capability < kOldestCapability)
+    throw Unsupported(std::string(properties.name) + " is too old for CUDA " + cuda_version(CUDART_VERSION));
+  const auto megahertz = [&](cudaDeviceAttr attribute) {
+    int kilohertz = 0;
+    check(cudaDeviceGetAttribute(&kilohertz, attribute, index), "cudaDeviceGetAttribute");
+    return kilohertz / 1000;
+  };
+  const Nvml nvml(index);
+  return {.name = properties.name,
+          .index = index,
+          .count = count,
+          .compute_capability = capability,
+          .multiprocessors = properties.multiProcessorCount,
+          .memory_bytes = static_cast<Index>(properties.totalGlobalMem),
+          .l2_bytes = properties.l2CacheSize,
+          .memory_bus_bits = properties.memoryBusWidth,
+          .max_clock_mhz = megahertz(cudaDevAttrClockRate),
+          .memory_clock_mhz = megahertz(cudaDevAttrMemoryClockRate),
+          .power_limit_watts = nvml.power_limit_watts(),
+          .driver = nvml.driver_version().value_or("for CUDA " + cuda_version(driver_cuda()))};
+}
+
+const Register kDescription([](Backend& backend) {
+  backend.describe_gpu = describe_gpu;
+  backend.versions = [] { return std::map<std::string, std::string>{{"cuda", cuda_version(CUDART_VERSION)}}; };
+});
+
+}  // namespace
+}  // namespace bench::gpu

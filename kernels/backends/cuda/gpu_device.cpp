@@ -1,0 +1,102 @@
+// The GPU as a device: one stream, which the library modules use too.
+#include <iostream>
+
+#include "kernels/api/backend.hpp"
+#include "kernels/backends/cuda/nvml.hpp"
+#include "kernels/backends/cuda/runtime.hpp"
+#include "kernels/backends/cuda/sweep.hpp"
+
+namespace bench::gpu {
+namespace {
+
+Owned<cudaEvent_t> make_event() {
+  return own(cudaEventDestroy, [](cudaEvent_t* event) { check(cudaEventCreate(event), "cudaEventCreate"); });
+}
+
+Owned<cudaStream_t> open_stream(int device) {
+  check(cudaSetDevice(device), "cudaSetDevice");
+  return own(cudaStreamDestroy, [](cudaStream_t* stream) {
+    check(cudaStreamCreateWithFlags(stream, cudaStreamNonBlocking), "cudaStreamCreate");
+  });
+}
+
+class GpuDevice : public Device {
+ public:
+  explicit GpuDevice(int index)
+      : stream_(open_stream(index)), start_(make_event()), stop_(make_event()), nvml_(index) {}
+
+  Memory allocate(Index bytes) override {
+    return own(cudaFree, [&](void** data) { check(cudaMalloc(data, bytes), "cudaMalloc"); });
+  }
+  void copy(void* to, const void* from, Index bytes) override {
+    if (bytes > 0) check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_.get()), "cudaMemcpyAsync");
+  }
+  void fill(void* to, unsigned char byte, Index bytes) override {
+    if (bytes > 0) check(cudaMemsetAsync(to, byte, bytes, stream_.get()), "cudaMemsetAsync");
+  }
+  void sweep(const void* from, Index bytes) override { sweep_memory(from, bytes, stream_.get()); }
+  void synchronize() override { check(cudaStreamSynchronize(stream_.get()), "cudaStreamSynchronize"); }
+  Conditions conditions() override { return nvml_.conditions(); }
+  void* stream() override { return stream_.get(); }
+
+  Memory pin(void* host, Index bytes) override {
+    try {
+      check(cudaHostRegister(host, bytes, cudaHostRegisterDefault), "cudaHostRegister");
+    } catch (const OutOfMemory&) {
+      throw OutOfMemory("cannot pin this much host memory; try --host-memory=pageable");
+    }
+    return {host, cudaHostUnregister};
+  }
+
+  Replay record(std::function<void()> work, bool capturable) override {
+    const Owned<cudaGraphExec_t> graph = capturable ? capture(work) : nullptr;
+    if (graph) work = [this, graph] { check(cudaGraphLaunch(graph.get(), stream_.get()), "cudaGraphLaunch"); };
+    return {[this, work] { return seconds_between_events(work); }, graph ? "graph" : "stream"};
+  }
+
+ private:
+  /// Null where the work cannot be captured. A real fault shows again when it runs on the stream.
+  Owned<cudaGraphExec_t> capture(const std::function<void()>& work) {
+    check(cudaStreamBeginCapture(stream_.get(), cudaStreamCaptureModeRelaxed), "cudaStreamBeginCapture");
+    bool queued = true;
+    try {
+      work();
+    } catch (const std::runtime_error& error) {
+      std::clog << "  not captured: " << error.what() << '\n';
+      queued = false;
+    }
+    cudaError_t status = cudaSuccess;
+    const auto graph = own(
+        +[](cudaGraph_t captured) { return captured == nullptr ? cudaSuccess : cudaGraphDestroy(captured); },
+        [&](cudaGraph_t* captured) { status = cudaStreamEndCapture(stream_.get(), captured); });
+    if (!queued || status != cudaSuccess) {
+      static_cast<void>(cudaGetLastError());
+      return nullptr;
+    }
+    return own(cudaGraphExecDestroy, [&](cudaGraphExec_t* ready) {
+      check(cudaGraphInstantiate(ready, graph.get(), 0), "cudaGraphInstantiate");
+    });
+  }
+
+  double seconds_between_events(const std::function<void()>& work) {
+    check(cudaEventRecord(start_.get(), stream_.get()), "cudaEventRecord");
+    work();
+    check(cudaEventRecord(stop_.get(), stream_.get()), "cudaEventRecord");
+    check(cudaEventSynchronize(stop_.get()), "cudaEventSynchronize");
+    float milliseconds = 0;
+    check(cudaEventElapsedTime(&milliseconds, start_.get(), stop_.get()), "cudaEventElapsedTime");
+    return milliseconds / 1e3;
+  }
+
+  Owned<cudaStream_t> stream_;
+  Owned<cudaEvent_t> start_;
+  Owned<cudaEvent_t> stop_;
+  Nvml nvml_;
+};
+
+const Register kDevice([](Backend& backend) {
+  backend.open_device = [](const DeviceOptions& options) { return std::make_unique<GpuDevice>(options.index); };
+});
+
+}  // namespace
+}  // namespace bench::gpu

@@ -1,0 +1,65 @@
+#include "kernels/backends/cuda/nvml.hpp"
+
+#include <dlfcn.h>
+
+#include <array>
+
+#include "kernels/backends/cuda/runtime.hpp"
+
+namespace bench::gpu {
+namespace {
+
+// From nvml.h, which is not always installed.
+constexpr int kMultiprocessorClock = 1;
+// The bits left out say only that the card is idle or at the clocks it was set to.
+constexpr std::array<std::pair<unsigned long long, const char*>, 6> kThrottleReasons{{{0x4, "power cap"},
+                                                                                      {0x8, "hardware slowdown"},
+                                                                                      {0x10, "sync boost"},
+                                                                                      {0x20, "thermal"},
+                                                                                      {0x40, "hardware thermal"},
+                                                                                      {0x80, "power brake"}}};
+
+}  // namespace
+
+template <class... Arguments>
+bool Nvml::call(const char* function, Arguments... arguments) const {
+  void* symbol = library_ ? dlsym(library_.get(), function) : nullptr;
+  return symbol != nullptr && reinterpret_cast<int (*)(Arguments...)>(symbol)(arguments...) == 0;
+}
+
+Nvml::Nvml(int cuda_device) {
+  if (void* library = dlopen("libnvidia-ml.so.1", RTLD_NOW | RTLD_NODELETE)) library_ = {library, dlclose};
+  if (!call("nvmlInit_v2")) return;
+  session_ = {nullptr,
+              [shutdown = reinterpret_cast<int (*)()>(dlsym(library_.get(), "nvmlShutdown"))](void*) { shutdown(); }};
+  std::array<char, 32> bus{};
+  check(cudaDeviceGetPCIBusId(bus.data(), bus.size(), cuda_device), "cudaDeviceGetPCIBusId");
+  call("nvmlDeviceGetHandleByPciBusId_v2", bus.data(), &device_);
+}
+
+std::optional<std::string> Nvml::driver_version() const {
+  std::array<char, 80> text{};
+  if (!call("nvmlSystemGetDriverVersion", text.data(), static_cast<unsigned>(text.size()))) return std::nullopt;
+  return text.data();
+}
+
+std::optional<double> Nvml::power_limit_watts() const {
+  unsigned milliwatts = 0;
+  if (!call("nvmlDeviceGetEnforcedPowerLimit", device_, &milliwatts)) return std::nullopt;
+  return milliwatts / 1000.0;
+}
+
+Conditions Nvml::conditions() const {
+  Conditions conditions;
+  unsigned megahertz = 0;
+  if (call("nvmlDeviceGetClockInfo", device_, kMultiprocessorClock, &megahertz)) conditions.clock_mhz = megahertz;
+  unsigned long long bits = 0;
+  if (!call("nvmlDeviceGetCurrentClocksEventReasons", device_, &bits))
+    call("nvmlDeviceGetCurrentClocksThrottleReasons", device_, &bits);
+  for (const auto& [bit, name] : kThrottleReasons) {
+    if ((bits & bit) != 0) conditions.throttle_reasons.emplace_back(name);
+  }
+  return conditions;
+}
+
+}  // namespace bench::gpu

@@ -1,0 +1,114 @@
+// Named wrappers for the PTX instructions that CUDA C++ has no words for. On a card too old for one it traps; the host
+// checks the compute capability first.
+#pragma once
+
+#include "kernels/backends/cuda/kernel.cuh"
+
+#if __CUDA_ARCH__ >= 800
+#define BENCH_FROM_SM80(...) asm volatile(__VA_ARGS__)
+#else
+#define BENCH_FROM_SM80(...) __trap()
+#endif
+#if __CUDA_ARCH__ >= 900
+#define BENCH_FROM_SM90(...) asm volatile(__VA_ARGS__)
+#else
+#define BENCH_FROM_SM90(...) __trap()
+#endif
+
+// Where a wrapper traps, its parameters go unused.
+#pragma nv_diag_suppress 177, 550
+
+namespace bench::gpu::ptx {
+
+__device__ __forceinline__ unsigned shared_address(const void* pointer) {
+  return static_cast<unsigned>(__cvta_generic_to_shared(pointer));
+}
+
+// Asynchronous copies from global to shared memory.
+
+/// 16 bytes, or zeros if not `valid`.
+__device__ __forceinline__ void copy_async(void* to, const void* from, bool valid) {
+  BENCH_FROM_SM80("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(shared_address(to)), "l"(from),
+                  "r"(valid ? 16 : 0));
+}
+
+__device__ __forceinline__ void commit_copies() { BENCH_FROM_SM80("cp.async.commit_group;"); }
+
+template <int kStillPending>
+__device__ __forceinline__ void wait_for_copies() {
+  BENCH_FROM_SM80("cp.async.wait_group %0;" ::"n"(kStillPending) : "memory");
+}
+
+// Tensor cores, a warp at a time.
+
+/// Four 8×8 matrices of 16-bit elements. Lane l names row l % 8 of matrix l / 8.
+__device__ __forceinline__ uint4 load_matrices(const void* row) {
+  uint4 words{};
+  BENCH_FROM_SM80("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0,%1,%2,%3}, [%4];" : "=r"(words.x), "=r"(words.y),
+                  "=r"(words.z), "=r"(words.w) : "r"(shared_address(row)) : "memory");
+  return words;
+}
+
+/// sums[16,8] += a[16,16] · b[16,8]. Lane l gets the columns 2(l % 4) and the next, of the rows l / 4 (x, y) and
+/// l / 4 + 8 (z, w).
+template <class Element>
+__device__ __forceinline__ void mma(float4& sums, uint4 a, uint2 b) {
+  if constexpr (std::is_same_v<Element, __half>) {
+    BENCH_FROM_SM80(
+        "mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};" : "+"
+                                                                                                                    "f"(sums.x),
+        "+f"(sums.y), "+f"(sums.z), "+f"(sums.w) : "r"(a.x), "r"(a.y), "r"(a.z), "r"(a.w), "r"(b.x), "r"(b.y));
+  } else {
+    BENCH_FROM_SM80("mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
+                    : "+f"(sums.x), "+f"(sums.y), "+f"(sums.z), "+f"(sums.w) : "r"(a.x), "r"(a.y), "r"(a.z), "r"(a.w), "r"(b.x), "r"(b.y));
+  }
+}
+
+// Words that other blocks write while this one runs.
+
+__device__ __forceinline__ uint4 load_volatile(const uint4* from) {
+  uint4 words;
+  asm volatile("ld.volatile.global.v4.u32 {%0,%1,%2,%3}, [%4];"
+               : "=r"(words.x), "=r"(words.y), "=r"(words.z), "=r"(words.w)
+               : "l"(from));
+  return words;
+}
+
+// Clusters, and barriers in shared memory that count bytes.
+
+__device__ __forceinline__ void sync_cluster() {
+  BENCH_FROM_SM90("barrier.cluster.arrive.aligned; barrier.cluster.wait.aligned;" :: : "memory");
+}
+
+/// A phase of the barrier then ends with one arrival, and the bytes that the arrival announced.
+__device__ __forceinline__ void init_barrier(std::uint64_t* barrier) {
+  BENCH_FROM_SM90("mbarrier.init.shared::cta.b64 [%0], 1; fence.mbarrier_init.release.cluster;" ::"r"(
+      shared_address(barrier)) : "memory");
+}
+
+__device__ __forceinline__ void arrive_expecting(std::uint64_t* barrier, int bytes) {
+  BENCH_FROM_SM90("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(shared_address(barrier)),
+                  "r"(bytes) : "memory");
+}
+
+__device__ __forceinline__ void wait_for_phase(std::uint64_t* barrier, int parity) {
+  for (unsigned done = 0; done == 0;) {
+    BENCH_FROM_SM90(
+        "{ .reg .pred p; mbarrier.try_wait.parity.shared::cta.b64 p, [%1], %2; selp.u32 %0, 1, 0, p; }" : "=r"(
+            done) : "r"(shared_address(barrier)),
+        "r"(parity) : "memory");
+  }
+}
+
+/// Writes to the same place in the shared memory of the cluster's block `peer`, and counts the bytes on its barrier.
+__device__ __forceinline__ void store_to_peer(int peer, void* to, uint4 words, std::uint64_t* barrier) {
+  BENCH_FROM_SM90(
+      "{ .reg .u32 a, b; mapa.shared::cluster.u32 a, %0, %2; mapa.shared::cluster.u32 b, %1, %2;"
+      "  st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v4.b32 [a], {%3,%4,%5,%6}, [b]; }" ::"r"(
+          shared_address(to)),
+      "r"(shared_address(barrier)), "r"(peer), "r"(words.x), "r"(words.y), "r"(words.z), "r"(words.w) : "memory");
+}
+
+}  // namespace bench::gpu::ptx
+
+#pragma nv_diag_default 177, 550

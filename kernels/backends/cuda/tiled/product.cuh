@@ -1,0 +1,158 @@
+// The kernel under GEMM, convolution and the LSTM: a block computes one tile of a product with a main loop, and hands
+// each thread's sums to `finish(row, column, four neighbours)`.
+// Where there are too few tiles to fill the card, several blocks split a tile's depth. The last of them to end adds up
+// the parts in a fixed order, so the result repeats exactly and needs no second launch.
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "kernels/api/tuning.hpp"
+#include "kernels/backends/cuda/tiled/operands.cuh"
+
+namespace bench::gpu {
+
+struct ProductSizes {
+  Index rows, columns, depth;
+  Index groups = 1;  ///< Independent products, which the operands tell apart by blockIdx.z.
+};
+
+struct Tiling {
+  int rows, columns, depth;
+  int tiles_down, tiles_across;
+  int split_depth;
+  float4* parts;    ///< [groups,tiles,splits,quads,threads]
+  unsigned* ended;  ///< [groups,tiles]; returns to zero by itself.
+};
+
+/// Walks down bands of a few tiles, so that the blocks that run together share their operands in the L2.
+__device__ __forceinline__ int2 tile_of(const Tiling& tiling) {
+  constexpr int kBand = 8;
+  const int top = blockIdx.x / (kBand * tiling.tiles_across) * kBand;
+  const int within = blockIdx.x - top * tiling.tiles_across;
+  const int height = min(kBand, tiling.tiles_down - top);
+  return {within / height, top + within % height};
+}
+
+/// True in the one block of a tile that ends up with the whole sums.
+template <int kThreads, int kQuads>
+__device__ __forceinline__ bool add_up_splits(const Tiling& tiling, float4 (&sums)[kQuads]) {
+  const Index tile = static_cast<Index>(blockIdx.z) * gridDim.x + blockIdx.x;
+  float4* parts = tiling.parts + tile * gridDim.y * kQuads * kThreads + threadIdx.x;
+#pragma unroll
+  for (int quad = 0; quad < kQuads; ++quad) __stcg(parts + (blockIdx.y * kQuads + quad) * kThreads, sums[quad]);
+  __syncthreads();
+  bool last = false;
+  if (threadIdx.x == 0) {
+    __threadfence();
+    last = atomicInc(tiling.ended + tile, gridDim.y - 1) == gridDim.y - 1;
+    __threadfence();
+  }
+  if (__syncthreads_or(last) == 0) return false;
+#pragma unroll
+  for (float4& quad : sums) quad = {};
+#pragma unroll(kQuads < 16 ? 16 / kQuads : 1)
+  for (unsigned split = 0; split < gridDim.y; ++split) {
+#pragma unroll
+    for (int quad = 0; quad < kQuads; ++quad)
+      sums[quad] = sums[quad] + __ldcg(parts + (split * kQuads + quad) * kThreads);
+  }
+  return true;
+}
+
+template <class Loop, bool kAligned, class A, class B, class Finish>
+__global__ __launch_bounds__(Loop::kThreads, Loop::kBlocksPerMultiprocessor) void tiled_product(Tiling tiling, A a, B b,
+                                                                                                Finish finish) {
+  const int2 tile = tile_of(tiling);
+  const int2 corner{tile.x * Loop::kColumns, tile.y * Loop::kRows};
+  const int begin = blockIdx.y * tiling.split_depth;
+  float4 sums[Loop::kQuads] = {};
+  Loop::template accumulate<kAligned>(a, b, corner, begin, begin + min(tiling.split_depth, tiling.depth - begin), sums);
+  if (gridDim.y > 1 && !add_up_splits<Loop::kThreads>(tiling, sums)) return;
+#pragma unroll
+  for (int quad = 0; quad < Loop::kQuads; ++quad) {
+    const int2 at = Loop::position(quad);
+    if (corner.y + at.y < tiling.rows && corner.x + at.x < tiling.columns)
+      finish(corner.y + at.y, corner.x + at.x, sums[quad]);
+  }
+}
+
+/// Queues one product, of the sizes and the alignment that it was made for.
+template <class A, class B, class Finish>
+using Product = std::function<void(const A&, const B&, const Finish&)>;
+
+template <class... Loops>
+struct LoopList {};
+
+/// The depths of one split that are worth a try: none, and those that make one to four blocks a multiprocessor.
+inline std::set<Index, std::greater<>> split_depths(Index depth, Index slice, Index tiles) {
+  constexpr Index kLeastDepth = 64;
+  constexpr Index kMostSplits = 64;
+  std::set<Index, std::greater<>> depths{round_up(depth, slice)};
+  for (const Index blocks : {1, 2, 3, 4, 6}) {
+    const Index splits = std::clamp<Index>(blocks * multiprocessors() / tiles, 1, kMostSplits);
+    depths.insert(round_up(std::max(ceil_div(depth, splits), std::min(depth, kLeastDepth)), slice));
+  }
+  return depths;
+}
+
+template <class Loop, bool kAligned, class A, class B, class Finish>
+void add_variants(const Setup& setup, const std::string& label, ProductSizes sizes,
+                  std::vector<Variant<Product<A, B, Finish>>>& variants) {
+  const Index down = ceil_div<Index>(sizes.rows, Loop::kRows);
+  const Index across = ceil_div<Index>(sizes.columns, Loop::kColumns);
+  const Index tiles = down * across * sizes.groups;
+  const bool mostly_padding = down * Loop::kRows >= 2 * sizes.rows || across * Loop::kColumns >= 2 * sizes.columns;
+  if (mostly_padding && !variants.empty()) return;
+  for (const Index split_depth : split_depths(sizes.depth, Loop::kDepth, tiles)) {
+    const Index splits = ceil_div(sizes.depth, split_depth);
+    const auto build = [=]() -> Product<A, B, Finish> {
+      if (compute_capability() < Loop::kOldestCapability)
+        throw Unsupported("the tensor-core kernels need compute capability 8.0");
+      const auto kernel = tiled_product<Loop, kAligned, A, B, Finish>;
+      allow_shared_bytes(kernel, Loop::kSharedBytes);
+      const Workspace<float4> parts(setup, splits > 1 ? tiles * splits * Loop::kQuads * Loop::kThreads : 0);
+      const Workspace<unsigned> ended(setup, splits > 1 ? tiles : 0);
+      const Grid grid{dim3(down * across, splits, sizes.groups), Loop::kThreads, stream_of(setup), Loop::kSharedBytes};
+      return [=](const A& a, const B& b, const Finish& finish) {
+        if (kAligned && !(a.aligned && b.aligned))
+          throw std::logic_error("a product tuned for aligned operands got others");
+        launch(kernel, grid,
+               {narrow(sizes.rows), narrow(sizes.columns), narrow(sizes.depth), narrow(down), narrow(across),
+                narrow(split_depth), parts.data(), ended.data()},
+               a, b, finish);
+      };
+    };
+    variants.push_back({label + "tile " + std::to_string(Loop::kRows) + "x" + std::to_string(Loop::kColumns) +
+                            (splits > 1 ? " split " + std::to_string(splits) : ""),
+                        build});
+  }
+}
+
+/// Each loop with each useful split. The first of `Loops` should be the smallest: it alone is kept when it is mostly
+/// padding. Operands that are not aligned get the one loop `Ragged`, which keeps the build short.
+template <class A, class B, class Finish, class Ragged, class... Loops>
+std::vector<Variant<Product<A, B, Finish>>> product_variants(const Setup& setup, const std::string& label,
+                                                             ProductSizes sizes, bool aligned,
+                                                             LoopList<Ragged, Loops...>) {
+  std::vector<Variant<Product<A, B, Finish>>> variants;
+  if (aligned) {
+    (add_variants<Loops, true>(setup, label, sizes, variants), ...);
+  } else {
+    add_variants<Ragged, false>(setup, label, sizes, variants);
+  }
+  return variants;
+}
+
+/// The fastest variant for these operands, bound to them.
+template <class A, class B, class Finish>
+Launch fastest_product(const Setup& setup, const std::string& label, ProductSizes sizes, A a, B b, Finish finish,
+                       auto loops) {
+  const auto apply = [=](const Product<A, B, Finish>& product) { product(a, b, finish); };
+  const auto tuned =
+      fastest_variant(setup, product_variants<A, B, Finish>(setup, label, sizes, a.aligned && b.aligned, loops), apply);
+  return {[apply, product = tuned.kernel] { apply(product); }, tuned.name};
+}
+
+}  // namespace bench::gpu

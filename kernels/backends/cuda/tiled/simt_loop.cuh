@@ -1,0 +1,156 @@
+// The fp32 main loop, on the ordinary cores: each thread keeps a tile of sums in registers and adds one outer product
+// to it for every step along the depth.
+// A warp is 4×8 threads, and a thread's tile is made of 4×4 patches spread over its warp's tile, so that shared memory
+// is read in 16-byte broadcasts. Both the slices in shared memory and the fragments in registers are double-buffered.
+#pragma once
+
+#include "kernels/backends/cuda/tiled/operands.cuh"
+
+namespace bench::gpu {
+
+/// Carries one operand's slices from global memory, through registers, to shared memory as [kDepth,kLines].
+template <class Operand, int kLines, int kDepth, int kThreads>
+class SliceCarrier {
+ public:
+  static constexpr int kPitch = kLines + 4;  // Spreads the transposing stores over the banks.
+
+  __device__ SliceCarrier(const Operand& operand, int first_line) : operand_(operand) {
+#pragma unroll
+    for (int i = 0; i < kVectors; ++i) lines_[i] = operand.line(first_line + line_of(i));
+  }
+
+  template <bool kAligned>
+  __device__ __forceinline__ void fetch_slice(int k) {
+#pragma unroll
+    for (int i = 0; i < kVectors; ++i) held_[i] = fetch<kAligned>(operand_, lines_[i], k + depth_of(i));
+  }
+
+  __device__ __forceinline__ void store_slice(float* slice) const {
+#pragma unroll
+    for (int i = 0; i < kVectors; ++i) {
+      float* to = slice + depth_of(i) * kPitch + line_of(i);
+      if constexpr (Operand::kAlongDepth) {
+#pragma unroll
+        for (int j = 0; j < 4; ++j) to[j * kPitch] = held_[i].at[j];
+      } else {
+        store_vector(to, held_[i]);
+      }
+    }
+  }
+
+ private:
+  static constexpr int kVectors = kLines * kDepth / 4 / kThreads;
+  static constexpr unsigned kAcross = (Operand::kAlongDepth ? kDepth : kLines) / 4;
+  static_assert(kVectors * kThreads * 4 == kLines * kDepth && kThreads % kAcross == 0);
+
+  __device__ static int near() { return threadIdx.x % kAcross * 4; }
+  __device__ static int far(int i) { return threadIdx.x / kAcross + i * (kThreads / kAcross); }
+  __device__ static int line_of(int i) { return Operand::kAlongDepth ? far(i) : near(); }
+  __device__ static int depth_of(int i) { return Operand::kAlongDepth ? near() : far(i); }
+
+  const Operand& operand_;
+  typename Operand::Line lines_[kVectors];
+  Vector<float> held_[kVectors];
+};
+
+struct SimtTile {
+  int rows, columns, depth;
+  int thread_rows, thread_columns;
+  int blocks_per_multiprocessor;
+};
+
+template <SimtTile kTile>
+struct SimtLoop {
+  static constexpr int kRows = kTile.rows;
+  static constexpr int kColumns = kTile.columns;
+  static constexpr int kDepth = kTile.depth;
+  static constexpr int kThreadRows = kTile.thread_rows;
+  static constexpr int kThreadColumns = kTile.thread_columns;
+  static constexpr int kThreads = kRows * kColumns / (kThreadRows * kThreadColumns);
+  static constexpr int kBlocksPerMultiprocessor = kTile.blocks_per_multiprocessor;
+  static constexpr int kQuads = kThreadRows * kThreadColumns / 4;
+  static constexpr int kOldestCapability = 0;
+  static constexpr int kSliceFloats = kDepth * (kRows + kColumns + 8);
+  static constexpr int kSharedBytes = 2 * kSliceFloats * sizeof(float);
+
+  /// The row (y) and first column (x) of one of this thread's quads, within the tile.
+  __device__ static int2 position(int quad) {
+    constexpr unsigned kWarpsAcross = kColumns / (8 * kThreadColumns);
+    const unsigned warp = threadIdx.x / kWarp;
+    const unsigned lane = threadIdx.x % kWarp;
+    // In this order neighbouring lanes share an address on both sides, which halves the cost of a 16-byte read.
+    const int row = warp / kWarpsAcross * 4 * kThreadRows + (lane / 16 * 2 + lane % 2) * 4;
+    const int column = warp % kWarpsAcross * 8 * kThreadColumns + lane / 2 % 8 * 4;
+    const int i = quad / (kThreadColumns / 4);
+    return {column + quad % (kThreadColumns / 4) * 32, row + i / 4 * 16 + i % 4};
+  }
+
+  template <bool kAligned, class A, class B>
+  __device__ __forceinline__ static void accumulate(const A& a, const B& b, int2 corner, int begin, int end,
+                                                    float4 (&sums)[kQuads]) {
+    extern __shared__ uint4 shared[];
+    SliceCarrier<A, kRows, kDepth, kThreads> left(a, corner.y);
+    SliceCarrier<B, kColumns, kDepth, kThreads> right(b, corner.x);
+    constexpr int kRightOffset = kDepth * decltype(left)::kPitch;
+    const int2 mine = position(0);
+    int buffer = 0;
+    Vector<float> rows[2][kThreadRows / 4];
+    Vector<float> columns[2][kThreadColumns / 4];
+
+    const auto fetch_slices = [&](int k) {
+      left.template fetch_slice<kAligned>(k);
+      right.template fetch_slice<kAligned>(k);
+    };
+    const auto publish_slices = [&] {
+      buffer = kSliceFloats - buffer;
+      left.store_slice(reinterpret_cast<float*>(shared) + buffer);
+      right.store_slice(reinterpret_cast<float*>(shared) + buffer + kRightOffset);
+      __syncthreads();
+    };
+    const auto read_fragments = [&](int k) {
+      const float* slice = reinterpret_cast<float*>(shared) + buffer;
+#pragma unroll
+      for (int i = 0; i < kThreadRows / 4; ++i)
+        rows[k % 2][i] = load_vector(slice + k * decltype(left)::kPitch + mine.y + i * 16);
+#pragma unroll
+      for (int j = 0; j < kThreadColumns / 4; ++j)
+        columns[k % 2][j] = load_vector(slice + kRightOffset + k * decltype(right)::kPitch + mine.x + j * 32);
+    };
+
+    fetch_slices(begin);
+    publish_slices();
+    read_fragments(0);
+    for (int first = begin; first < end; first += kDepth) {
+      fetch_slices(first + kDepth);  // One slice too many at the end costs less than a branch.
+#pragma unroll
+      for (int k = 0; k < kDepth; ++k) {
+        if (k == kDepth - 1) publish_slices();
+        read_fragments((k + 1) % kDepth);
+        add_outer_product(rows[k % 2], columns[k % 2], sums);
+      }
+    }
+  }
+
+ private:
+  __device__ __forceinline__ static void add_outer_product(const Vector<float>* rows, const Vector<float>* columns,
+                                                           float4* sums) {
+#pragma unroll
+    for (int quad = 0; quad < kQuads; ++quad) {
+      const int i = quad / (kThreadColumns / 4);
+      const float row = rows[i / 4].at[i % 4];
+      const Vector<float>& column = columns[quad % (kThreadColumns / 4)];
+      sums[quad].x += row * column.at[0];
+      sums[quad].y += row * column.at[1];
+      sums[quad].z += row * column.at[2];
+      sums[quad].w += row * column.at[3];
+    }
+  }
+};
+
+using Simt128x256 = SimtLoop<SimtTile{128, 256, 8, 16, 8, 1}>;
+using Simt128x128 = SimtLoop<SimtTile{128, 128, 8, 16, 8, 2}>;
+using Simt128x64 = SimtLoop<SimtTile{128, 64, 16, 8, 8, 3}>;
+using Simt64x128 = SimtLoop<SimtTile{64, 128, 16, 8, 8, 3}>;
+using Simt32x64 = SimtLoop<SimtTile{32, 64, 32, 4, 4, 4}>;
+
+}  // namespace bench::gpu

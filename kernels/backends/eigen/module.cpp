@@ -1,0 +1,82 @@
+#include <array>
+#include <cstring>
+#include <limits>
+
+#include "kernels/api/backend.hpp"
+#include "kernels/api/stopwatch.hpp"
+#include "kernels/backends/eigen/arrays.hpp"
+#include "kernels/backends/eigen/team.hpp"
+
+namespace bench::eigen {
+namespace {
+
+/// One thread's fp32 FLOP/s on nothing but independent multiply-adds in registers.
+double thread_peak_flops() {
+  constexpr int kChains = 12;
+  constexpr int kSteps = 100'000;
+  constexpr int kTries = 20;
+  volatile float opaque = 0.5F;
+  double best = std::numeric_limits<double>::infinity();
+  for (int attempt = 0; attempt < kTries; ++attempt) {
+    const float factor = opaque;
+    std::array<Lanes<float>, kChains> chains;
+    for (Lanes<float>& chain : chains) chain.setConstant(static_cast<float>(opaque));
+    const Stopwatch watch;
+    for (int step = 0; step < kSteps; ++step) {
+#pragma GCC unroll 12
+      for (int i = 0; i < kChains; ++i) chains[i] = chains[i] * factor + factor;
+    }
+    for (const Lanes<float>& chain : chains) opaque = std::min(factor, chain.sum());
+    best = std::min(best, watch.seconds());
+  }
+  return 2.0 * kChains * kSteps * kLanes<float> / best;
+}
+
+/// Touches large buffers from all threads, so that their pages land near the threads that will use them.
+class ThreadedDevice : public HostDevice {
+ public:
+  explicit ThreadedDevice(int threads) : threads_(threads) {}
+
+  void copy(void* to, const void* from, Index bytes) override {
+    in_shares(bytes, [&](Range part) {
+      std::memcpy(static_cast<char*>(to) + part.begin, static_cast<const char*>(from) + part.begin, part.size());
+    });
+  }
+  void fill(void* to, unsigned char byte, Index bytes) override {
+    in_shares(bytes, [&](Range part) { std::memset(static_cast<char*>(to) + part.begin, byte, part.size()); });
+  }
+  void sweep(const void* from, Index bytes) override {
+    in_shares(bytes, [&](Range part) { HostDevice::sweep(static_cast<const char*>(from) + part.begin, part.size()); });
+  }
+  double least_seconds(double flops, Precision precision) override {
+    if (peak_flops_ == 0) peak_flops_ = thread_peak_flops() * threads_;
+    return flops * (precision == Precision::fp64 ? 2 : 1) / peak_flops_;
+  }
+
+ private:
+  void in_shares(Index bytes, const std::function<void(Range)>& action) const {
+    constexpr Index kPage = 4096;
+    run_team(bytes > kPage * threads_ ? threads_ : 1, [&](Member member) { action(member.share(bytes, kPage)); });
+  }
+
+  int threads_;
+  double peak_flops_ = 0;
+};
+
+std::string eigen_version() {
+  // From version 5 on, the "world" number stays at 3 and the other three say it all.
+#ifdef EIGEN_VERSION_STRING
+  return EIGEN_VERSION_STRING;
+#else
+  return std::to_string(EIGEN_WORLD_VERSION) + "." + std::to_string(EIGEN_MAJOR_VERSION) + "." +
+         std::to_string(EIGEN_MINOR_VERSION);
+#endif
+}
+
+const Register kModule([](Backend& backend) {
+  backend.versions = [] { return std::map<std::string, std::string>{{"eigen", eigen_version()}}; };
+  backend.open_device = [](const DeviceOptions& options) { return std::make_unique<ThreadedDevice>(options.threads); };
+});
+
+}  // namespace
+}  // namespace bench::eigen

@@ -1,0 +1,155 @@
+#include "kernels/conv/problem.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "kernels/api/errors.hpp"
+#include "kernels/api/operation.hpp"
+#include "kernels/reference/matrix.hpp"
+
+namespace bench::conv {
+namespace {
+
+using enum Precision;
+
+std::vector<TensorSpec> tensors(const Problem& problem) {
+  const Shape shape = shape_of(problem);
+  if (shape.c % shape.groups != 0 || shape.k % shape.groups != 0) throw InputError("groups must divide both c and k");
+  if (checked_product({shape.dilation.height, shape.r - 1}) >= shape.h + 2 * shape.pad.height ||
+      checked_product({shape.dilation.width, shape.s - 1}) >= shape.w + 2 * shape.pad.width) {
+    throw InputError("the filter is larger than the padded image; raise h, w or pad, or lower r, s or dilation");
+  }
+  return {{"x", Role::input, problem.type(), checked_product({shape.n, shape.c, shape.h, shape.w})},
+          {"filter", Role::weight, problem.type(), checked_product({shape.k, shape.group_c(), shape.r, shape.s})},
+          {"y", Role::output, problem.type(), checked_product({shape.n, shape.k, shape.p(), shape.q()})}};
+}
+
+Work work(const Problem& problem) {
+  const Shape shape = shape_of(problem);
+  const auto outputs = static_cast<double>(shape.pixels() * shape.k);
+  // A stride longer than the filter leaves pixels unread.
+  const auto rows = static_cast<Index>(
+      std::min(static_cast<double>(shape.h), static_cast<double>(shape.p()) * static_cast<double>(shape.r)));
+  const auto columns = static_cast<Index>(
+      std::min(static_cast<double>(shape.w), static_cast<double>(shape.q()) * static_cast<double>(shape.s)));
+  const Index unread = shape.n * shape.c * (shape.h * shape.w - rows * columns);
+  return {.flops = 2 * outputs * static_cast<double>(shape.depth()),
+          .bytes = tensor_bytes(problem) - static_cast<double>(unread * element_bytes(problem.type())),
+          .shortcut_factor = static_cast<double>(shape.r * shape.s)};
+}
+
+/// Writes the inputs that one output pixel of one group sees, in the order of a filter's elements.
+void gather_patch(const Shape& shape, const double* x, Index pixel, Index group, double* patch) {
+  const Strides in = shape.x_strides();
+  const Strides filter = shape.filter_strides();
+  const double* image = x + pixel / (shape.p() * shape.q()) * in.outer + group * shape.group_c() * in.channel;
+  for (Index r = 0; r < shape.r; ++r) {
+    for (Index s = 0; s < shape.s; ++s) {
+      const Index row =
+          pixel / shape.q() % shape.p() * shape.stride.height - shape.pad.height + r * shape.dilation.height;
+      const Index column = pixel % shape.q() * shape.stride.width - shape.pad.width + s * shape.dilation.width;
+      const bool inside = row >= 0 && row < shape.h && column >= 0 && column < shape.w;
+      for (Index c = 0, channels = shape.group_c(); c < channels; ++c) {
+        patch[c * filter.channel + r * filter.row + s * filter.column] =
+            inside ? image[c * in.channel + row * in.row + column * in.column] : 0;
+      }
+    }
+  }
+}
+
+Expectations expect(const Problem& problem, std::span<const HostView> views) {
+  constexpr Index kBlock = 48;
+  const Shape shape = shape_of(problem);
+  const std::vector<double> x = views[kX].to_doubles();
+  const std::vector<double> filter = views[kFilter].to_doubles();
+  const Index depth = shape.depth();
+  const Index filters = shape.group_k();
+  const Index pixels = shape.pixels();
+  const Index image_pixels = shape.p() * shape.q();
+  const Strides out = shape.y_strides();
+  Expectations expected{{.tensor = kY, .typical = std::sqrt(static_cast<double>(depth)) / 3}};
+  std::vector<double>& y = expected[0].values;
+  y.resize(pixels * shape.k);
+#pragma omp parallel for collapse(2) schedule(dynamic)
+  for (Index first = 0; first < pixels; first += kBlock) {
+    for (Index group = 0; group < shape.groups; ++group) {
+      const Index count = std::min(kBlock, pixels - first);
+      std::vector<double> patches(count * depth);
+      std::vector<double> sums(count * filters);
+      for (Index i = 0; i < count; ++i) gather_patch(shape, x.data(), first + i, group, &patches[i * depth]);
+      const reference::Matrix weights{&filter[group * filters * depth], depth};
+      reference::multiply_add(count, filters, depth, {patches.data(), depth}, weights.transposed(), sums.data());
+      for (Index i = 0; i < count; ++i) {
+        const Index at = (first + i) / image_pixels * out.outer + (first + i) % image_pixels * out.column;
+        for (Index k = 0; k < filters; ++k) y[at + (group * filters + k) * out.channel] = sums[i * filters + k];
+      }
+    }
+  }
+  return expected;
+}
+
+std::vector<SuiteEntry> suites() {
+  // ResNet-50's layers.
+  const std::vector<std::string> layers{
+      "c:3/h:224/w:224/k:64/r:7/s:7/stride:2/pad:3",  "c:64/h:56/w:56/k:64/r:3/s:3/stride:1/pad:1",
+      "c:128/h:28/w:28/k:128/r:3/s:3/stride:1/pad:1", "c:256/h:14/w:14/k:256/r:3/s:3/stride:1/pad:1",
+      "c:512/h:7/w:7/k:512/r:3/s:3/stride:1/pad:1",   "c:256/h:56/w:56/k:64/r:1/s:1/stride:1/pad:0"};
+  std::vector<SuiteEntry> entries;
+  const auto both_layouts = [&](Suite suite, const std::string& sizes, const std::vector<Precision>& precisions) {
+    entries.push_back({suite, sizes, precisions});
+    entries.push_back({suite, sizes + "/layout:nchw", precisions});
+  };
+  for (const std::string& layer : layers) both_layouts(Suite::standard, "n:32/" + layer, {fp32, tf32, fp16});
+  both_layouts(Suite::standard, "n:1/" + layers[1], {fp32, tf32, fp16});
+  entries.push_back({Suite::quick, "n:1/" + layers[1], {fp32, fp16}});
+  entries.push_back({Suite::quick, "n:32/" + layers[3], {fp32, fp16}});
+  for (const std::string& layer : layers) {
+    both_layouts(Suite::full, "n:32/" + layer, {bf16});
+    for (const char* batch : {"n:1/", "n:8/", "n:128/"}) entries.push_back({Suite::full, batch + layer, {fp32, fp16}});
+  }
+  for (const char* sizes : {"n:32/c:128/h:56/w:56/k:128/r:3/s:3/stride:1/pad:1/groups:32",
+                            "n:8/c:256/h:33/w:33/k:256/r:3/s:3/stride:1/pad:6/dilation:6"}) {
+    entries.push_back({Suite::full, sizes, {fp32, fp16}});
+  }
+  both_layouts(Suite::edge, "n:3/c:5/h:13/w:17/k:7/r:3/s:5/stride:2x1/pad:1x2", {});
+  for (const char* sizes :
+       {"n:1/c:1/h:1/w:1/k:1/r:1/s:1/stride:1/pad:0", "n:2/c:3/h:31/w:29/k:67/r:7/s:7/stride:2/pad:3",
+        "n:2/c:40/h:11/w:9/k:136/r:3/s:3/stride:1/pad:1",
+        "n:2/c:8/h:15/w:14/k:8/r:3/s:2/stride:1x3/pad:2x0/dilation:2x3",
+        "n:2/c:12/h:9/w:7/k:18/r:3/s:3/stride:1/pad:1/groups:3",
+        "n:1/c:16/h:10/w:10/k:16/r:3/s:3/stride:2/pad:1/groups:16", "n:5/c:272/h:5/w:6/k:20/r:1/s:1/stride:2/pad:0"}) {
+    both_layouts(Suite::edge, sizes, {fp32, fp16});
+  }
+  return entries;
+}
+
+std::string square_image(Index side) {
+  return "n:1/c:16/h:" + std::to_string(side) + "/w:" + std::to_string(side) + "/k:16/r:3/s:3/stride:1/pad:1";
+}
+
+const RegisterOperation kConv([] {
+  return Operation{.name = "conv",
+                   .order = 30,
+                   .keys = {{"n", 8},
+                            {"c", 256},
+                            {"h", 64},
+                            {"w", 64},
+                            {"k", 256},
+                            {"r", 7},
+                            {"s", 7},
+                            {.name = "stride", .random_limit = 3, .is_pair = true},
+                            {.name = "pad", .random_limit = 3, .minimum = 0, .is_pair = true},
+                            {.name = "dilation", .random_limit = 2, .fallback = 1, .is_pair = true},
+                            {"groups", 4, 1},
+                            {.name = "layout", .fallback = 0, .choices = {"nhwc", "nchw"}}},
+                   .precisions = {fp32, tf32, fp16, bf16},
+                   .tensors = tensors,
+                   .work = work,
+                   .reference = expect,
+                   .tolerance = single_pass_tolerance,
+                   .suites = suites,
+                   .ladder = Ladder{"h = w; one image, 16 channels in and out, 3x3", 2, 1024, square_image}};
+});
+
+}  // namespace
+}  // namespace bench::conv

@@ -1,0 +1,92 @@
+// Each thread takes one tile of c, and computes it from packed panels or with Eigen's own product, whichever is faster.
+#include "kernels/api/backend.hpp"
+#include "kernels/api/operation.hpp"
+#include "kernels/backends/eigen/product.hpp"
+#include "kernels/gemm/problem.hpp"
+
+namespace bench::gemm {
+namespace {
+
+using namespace eigen;
+
+// Above this, packed panels win, and trying both would cost seconds.
+constexpr double kMostFlopsToCompare = 3e9;
+
+template <class Scalar>
+struct Operands {
+  explicit Operands(const Setup& setup)
+      : shape(shape_of(setup.problem)),
+        a{setup.tensor<Scalar>(kA), shape.a_stride()},
+        b{setup.tensor<Scalar>(kB), shape.b_stride()},
+        c(setup.tensor<Scalar>(kC)) {
+    if (shape.transpose_a) a = a.transposed();
+    if (shape.transpose_b) b = b.transposed();
+  }
+
+  Shape shape;
+  View<Scalar> a;
+  View<Scalar> b;
+  Scalar* c;
+};
+
+template <class Scalar>
+void eigen_product(const Operands<Scalar>& operands, Tile tile) {
+  using Matrix = Eigen::Matrix<Scalar, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+  const Shape& shape = operands.shape;
+  const auto with_map = [](View<Scalar> view, bool transposed, Index rows, Index columns, const auto& use) {
+    if (transposed) {
+      use(Matrix::Map(view.data, columns, rows, Eigen::OuterStride<>(view.column_stride)).transpose());
+    } else {
+      use(Matrix::Map(view.data, rows, columns, Eigen::OuterStride<>(view.row_stride)));
+    }
+  };
+  auto c = Matrix::Map(operands.c + tile.rows.begin * shape.n + tile.columns.begin, tile.rows.size(),
+                       tile.columns.size(), Eigen::OuterStride<>(shape.n));
+  if (c.size() == 0) return;
+  with_map(operands.a.from(tile.rows.begin, 0), shape.transpose_a, c.rows(), shape.k, [&](const auto& a) {
+    with_map(operands.b.from(0, tile.columns.begin), shape.transpose_b, shape.k, c.cols(),
+             [&](const auto& b) { c.noalias() = a * b; });
+  });
+}
+
+template <class Scalar>
+Launch prepare_best(const Setup& setup) {
+  const Operands<Scalar> operands(setup);
+  const Shape& shape = operands.shape;
+  const auto tile_of = [shape](Member member) { return product_tile<Scalar>(member, shape.m, shape.n); };
+  const TeamWork panels = [=](Member member) {
+    multiply<Scalar>(tile_of(member), shape.k, operands.a, operands.b, {operands.c, shape.n});
+  };
+  std::vector<Candidate> candidates = team_candidates(setup, panels, "panels");
+  if (setup.problem.operation->work(setup.problem).flops < kMostFlopsToCompare) {
+    Eigen::setNbThreads(1);
+    const TeamWork products = [=](Member member) { eigen_product(operands, tile_of(member)); };
+    std::ranges::move(team_candidates(setup, products, "products"), std::back_inserter(candidates));
+  }
+  return fastest_of(setup, candidates);
+}
+
+/// What most programs write: one product, threaded by Eigen itself.
+template <class Scalar>
+Launch prepare_plain(const Setup& setup) {
+  Eigen::setNbThreads(setup.threads);
+  return {
+      [operands = Operands<Scalar>(setup)] { eigen_product(operands, {{0, operands.shape.m}, {0, operands.shape.n}}); },
+      "one product"};
+}
+
+template <auto kPrepareFloat, auto kPrepareDouble>
+Implementation describe(const char* name) {
+  return {.name = name,
+          .operations = {"gemm"},
+          .precisions = {Precision::fp64, Precision::fp32},
+          .prepare = [](const Setup& setup) {
+            return setup.problem.precision == Precision::fp64 ? kPrepareDouble(setup) : kPrepareFloat(setup);
+          }};
+}
+
+const Register kBest([] { return describe<prepare_best<float>, prepare_best<double>>("eigen"); });
+const Register kPlain([] { return describe<prepare_plain<float>, prepare_plain<double>>("eigen-plain"); });
+
+}  // namespace
+}  // namespace bench::gemm

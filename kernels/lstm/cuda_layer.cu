@@ -1,0 +1,81 @@
+// A layer is one product that projects all of its inputs, and then the recurrence that timed fastest.
+#include "kernels/api/backend.hpp"
+#include "kernels/lstm/cuda_layer.cuh"
+#include "kernels/lstm/cuda_operands.cuh"
+
+namespace bench::lstm {
+namespace {
+
+using namespace gpu;
+
+template <class Element>
+Launch prepare_projection(const Setup& setup, const std::string& label, const OwnLayer<Element>& layer) {
+  const ProductSizes sizes{layer.steps * layer.batch, kGates * layer.hidden, layer.input};
+  return fastest_product(setup, label, sizes, DepthMajor(layer.x, sizes.rows, sizes.depth),
+                         GateRows<Element>(layer.input_weights, sizes.columns, sizes.depth),
+                         StoreRows(reinterpret_cast<float*>(layer.gates), sizes.columns, sizes.columns),
+                         ProjectionLoops<Element>{});
+}
+
+template <class Element>
+Tuned<Recurrence<Element>> fastest_recurrence(const Setup& setup, const std::vector<OwnLayer<Element>>& layers,
+                                              Technique technique) {
+  const OwnLayer<Element>& first = layers.front();
+  Recurrences<Element> variants;
+  if (first.gates != nullptr && technique != Technique::step)
+    variants = persistent_recurrences(setup, first, technique);
+  if (technique == Technique::any || technique == Technique::step)
+    std::ranges::move(step_recurrences(setup, layers), std::back_inserter(variants));
+  if (variants.empty()) throw Unsupported("this GPU cannot hold the weights that way");
+  return fastest_variant(setup, variants, [&](const Recurrence<Element>& recurrence) { recurrence(first); });
+}
+
+template <class Element>
+Launch prepare_stack(const Setup& setup, Technique technique) {
+  const Shape shape = shape_of(setup.problem);
+  const Stack<Element> stack(setup);
+  const bool fuses_input = shape.steps == 1 && shape.layers == 1 && technique == Technique::any;
+  const Workspace<float4> gates =
+      fuses_input ? Workspace<float4>() : Workspace<float4>(setup, shape.steps * shape.state());
+  std::vector<OwnLayer<Element>> layers;
+  for (const LayerFlow<Element>& flow : stack.layers()) layers.push_back({flow, gates.data()});
+  const Launch forward = prepare_layers(setup, layers, technique);
+  return {[stack, gates, run = forward.run] { run(); }, forward.algorithm};
+}
+
+template <Technique kTechnique>
+Implementation describe(const char* name, std::vector<std::string> operations) {
+  const auto prepare = [](const Setup& setup) {
+    return with_element(setup.problem, [&]<class Element>() { return prepare_stack<Element>(setup, kTechnique); });
+  };
+  return {.name = name,
+          .operations = std::move(operations),
+          .precisions = {Precision::fp32, Precision::fp16, Precision::bf16},
+          .prepare = prepare};
+}
+
+const Register kBest([] { return describe<Technique::any>("cuda", {"lstm_step", "lstm_seq"}); });
+const Register kStep([] { return describe<Technique::step>("cuda-step", {"lstm_seq"}); });
+const Register kGrid([] { return describe<Technique::grid>("cuda-grid", {"lstm_seq"}); });
+const Register kCluster([] { return describe<Technique::cluster>("cuda-cluster", {"lstm_seq"}); });
+
+}  // namespace
+
+template <class Element>
+Launch prepare_layers(const Setup& setup, const std::vector<OwnLayer<Element>>& layers, Technique technique) {
+  const auto [name, recurrence] = fastest_recurrence(setup, layers, technique);
+  std::vector<Launch> parts;
+  Setup remembering = setup;  // The layers above the first are alike, so the second one's choice serves the rest.
+  for (const OwnLayer<Element>& layer : layers) {
+    if (layer.gates != nullptr) {
+      parts.push_back(prepare_projection(remembering, parts.empty() ? "input " : "upper ", layer));
+      remembering.choice.append(kPartSeparator).append(parts.back().algorithm);
+    }
+    parts.push_back({[layer, recurrence = recurrence] { recurrence(layer); }, name});
+  }
+  return in_sequence(parts);
+}
+
+template Launch prepare_layers(const Setup&, const std::vector<OwnLayer<float>>&, Technique);
+
+}  // namespace bench::lstm

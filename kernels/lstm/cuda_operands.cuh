@@ -1,0 +1,61 @@
+// The LSTM's operands for the tiled product, and the main loops that it tries.
+#pragma once
+
+#include "kernels/backends/cuda/tiled/mma_loop.cuh"
+#include "kernels/backends/cuda/tiled/product.cuh"
+#include "kernels/backends/cuda/tiled/simt_loop.cuh"
+#include "kernels/lstm/layer_flow.cuh"
+
+namespace bench::lstm {
+
+/// The row of a weight matrix [4,hidden,depth] behind column `index` of a product whose columns go unit by unit. So
+/// the four sums that a thread ends with are one unit's four gates, and no weights are repacked.
+__device__ __forceinline__ int gate_row(int index, int hidden) { return index % kGates * hidden + index / kGates; }
+
+template <class Element>
+struct GateRows : gpu::DepthMajor<Element> {
+  using Base = gpu::DepthMajor<Element>;
+  using Base::Base;
+  __device__ typename Base::Line line(int index) const { return Base::line(gate_row(index, this->lines / kGates)); }
+};
+
+/// Two matrices side by side: x beside h, or their weights. The first may have no depth.
+template <class Stored, bool kIsWeights>
+struct Joined {
+  using Element = Stored;
+  using Line = int;
+  static constexpr bool kAlongDepth = true;
+
+  Joined(const Element* first, int first_depth, const Element* second, int second_depth, int lines)
+      : first(first),
+        second(second),
+        first_depth(first_depth),
+        second_depth(second_depth),
+        lines(lines),
+        aligned(gpu::rows_are_aligned(first, first_depth) && gpu::rows_are_aligned(second, second_depth)) {}
+
+  __device__ Line line(int index) const { return min(kIsWeights ? gate_row(index, lines / kGates) : index, lines - 1); }
+  __device__ gpu::Address<Element> at(Line line, int k) const {
+    const bool in_first = k < first_depth;
+    return {(in_first ? first + k : second + (k - first_depth)) + line * (in_first ? first_depth : second_depth),
+            k < first_depth + second_depth};
+  }
+
+  const Element* first;
+  const Element* second;
+  int first_depth, second_depth, lines;
+  bool aligned;
+};
+
+template <class Element>
+using ProjectionLoops =
+    std::conditional_t<std::is_same_v<Element, float>,
+                       gpu::LoopList<gpu::Simt64x128, gpu::Simt32x64, gpu::Simt64x128, gpu::Simt128x128>,
+                       gpu::LoopList<gpu::Mma64x64, gpu::Mma64x32, gpu::Mma64x64, gpu::Mma128x128>>;
+
+template <class Element>
+using StepLoops =
+    std::conditional_t<std::is_same_v<Element, float>, gpu::LoopList<gpu::Simt32x64, gpu::Simt32x64, gpu::Simt64x128>,
+                       gpu::LoopList<gpu::Mma64x32, gpu::Mma64x32, gpu::Mma64x64>>;
+
+}  // namespace bench::lstm

@@ -1,0 +1,62 @@
+// One LSTM layer's forward pass on a team of threads.
+// All inputs are projected in one product. Then each thread keeps the same units, and so the same weights in its
+// cache, at every step. Columns are reordered so that a block of kLanes units has its four gates side by side.
+#pragma once
+
+#include "kernels/backends/eigen/product.hpp"
+#include "kernels/lstm/problem.hpp"
+
+namespace bench::lstm {
+
+inline constexpr Index kBlockUnits = eigen::kLanes<float>;
+using Units = eigen::Lanes<float>;
+
+/// The first `count` units of a block; the rest are zero.
+inline Units load_units(const float* from, Index count) {
+  if (count == kBlockUnits) return Units::Map(from);
+  Units units = Units::Zero();
+  std::copy_n(from, count, units.data());
+  return units;
+}
+
+inline void store_units(const Units& units, float* to, Index count) {
+  if (count == kBlockUnits) {
+    Units::Map(to) = units;
+  } else {
+    std::copy_n(units.data(), count, to);
+  }
+}
+
+class EigenLayer {
+ public:
+  struct Flow {
+    const float* x;             ///< [steps,batch,input]
+    const float* first_hidden;  ///< [batch,hidden]
+    const float* first_cell;
+    float* y;         ///< [steps,batch,hidden]
+    float* cells;     ///< Each step's cell state, `cell_step` apart.
+    Index cell_step;  ///< 0 keeps only the last.
+  };
+
+  EigenLayer(const Shape& shape, Index index);
+
+  /// Takes this layer's part of the weights. The team needs a barrier before `forward`.
+  void pack(eigen::Member member, const float* weights) const;
+  /// Ends with a barrier.
+  void forward(eigen::Member member, const Flow& flow) const;
+  /// The four activated gates of a block of units, after a `forward` that kept every cell state.
+  [[nodiscard]] float* gates(Index row, Index unit) const { return gates_.data() + row * columns_ + unit * kGates; }
+
+ private:
+  void finish_step(eigen::Tile tile, Index step, const Flow& flow) const;
+
+  Shape shape_;
+  Layer layer_;
+  Index columns_;
+  eigen::Packed input_weights_;
+  eigen::Packed recurrent_weights_;
+  eigen::Buffer<float> bias_;
+  eigen::Buffer<float> gates_;
+};
+
+}  // namespace bench::lstm

@@ -1,0 +1,123 @@
+#include "kernels/lstm/problem.hpp"
+
+#include "kernels/api/operation.hpp"
+#include "kernels/lstm/reference.hpp"
+
+namespace bench::lstm {
+namespace {
+
+using enum Precision;
+
+std::vector<TensorSpec> tensors(const Problem& problem) {
+  const Shape shape = shape_of(problem);
+  const ElementType type = problem.type();
+  const Index states = checked_product({shape.layers, shape.batch, shape.hidden});
+  std::vector<TensorSpec> all{{"x", Role::input, type, checked_product({shape.steps, shape.batch, shape.input})},
+                              weights_spec(shape, type),
+                              {"first h", Role::input, type, states},
+                              {"first c", Role::input, type, states},
+                              {"y", Role::output, type, checked_product({shape.steps, shape.batch, shape.hidden})},
+                              {"last c", Role::output, type, states}};
+  if (problem.has("steps")) all.push_back({"last h", Role::output, type, states});
+  return all;
+}
+
+Work work(const Problem& problem) {
+  const Shape shape = shape_of(problem);
+  return {.flops = forward_flops(shape),
+          .bytes = tensor_bytes(problem),
+          .scratch_elements = checked_product({shape.layers, shape.rows(), shape.gates()})};
+}
+
+Expectations expect(const Problem& problem, std::span<const HostView> views) {
+  constexpr double kTypicalState = 0.1;
+  const Shape shape = shape_of(problem);
+  const std::vector<Trace> traces = forward(shape, views[kWeights].to_doubles(), views[kX].to_doubles(),
+                                            views[kFirstHidden].to_doubles(), views[kFirstCell].to_doubles());
+  const auto last = [&](std::vector<double> Trace::* states) {
+    std::vector<double> values;
+    for (const Trace& trace : traces)
+      values.insert(values.end(), (trace.*states).end() - shape.state(), (trace.*states).end());
+    return values;
+  };
+  const std::vector<double>& top = traces.back().hidden;
+  Expectations expected{{kY, {top.begin() + shape.state(), top.end()}, kTypicalState},
+                        {kLastCell, last(&Trace::cell), kTypicalState}};
+  if (problem.has("steps")) expected.push_back({kLastHidden, last(&Trace::hidden), kTypicalState});
+  return expected;
+}
+
+std::string square(Index hidden, Index batch) {
+  return "input:" + std::to_string(hidden) + "/hidden:" + std::to_string(hidden) + "/batch:" + std::to_string(batch);
+}
+
+std::vector<SuiteEntry> step_suites() {
+  std::vector<SuiteEntry> entries;
+  for (const std::string& sizes : {square(512, 1), square(1024, 1), square(1024, 64)}) {
+    entries.push_back({Suite::standard, sizes, {fp32, tf32, fp16}});
+  }
+  entries.push_back({Suite::quick, square(512, 1), {fp32}});
+  entries.push_back({Suite::quick, square(1024, 64), {fp32, fp16}});
+  for (const Index hidden : {128, 256, 512, 1024, 2048}) {
+    for (const Index batch : {1, 4, 16, 64, 256})
+      entries.push_back({Suite::full, square(hidden, batch), {fp32, fp16, bf16}});
+  }
+  for (const char* sizes : {"input:1/hidden:1/batch:1", "input:13/hidden:37/batch:3", "input:131/hidden:67/batch:71",
+                            "input:72/hidden:200/batch:17", "input:520/hidden:136/batch:1"}) {
+    entries.push_back({Suite::edge, sizes});
+  }
+  return entries;
+}
+
+std::vector<SuiteEntry> sequence_suites() {
+  const auto sequence = [](Index hidden, Index batch, Index steps) {
+    return square(hidden, batch) + "/steps:" + std::to_string(steps);
+  };
+  std::vector<SuiteEntry> entries;
+  for (const std::string& sizes :
+       {sequence(256, 1, 150), sequence(256, 32, 150), sequence(512, 4, 25), sequence(512, 32, 100),
+        sequence(1024, 1, 100), sequence(1024, 64, 25), sequence(2048, 64, 25),
+        std::string("input:104/hidden:768/batch:32/steps:50/layers:2")}) {
+    entries.push_back({Suite::standard, sizes, {fp32, tf32, fp16}});
+  }
+  entries.push_back({Suite::quick, sequence(256, 32, 150), {fp32, fp16}});
+  entries.push_back({Suite::quick, sequence(512, 4, 25), {fp32}});
+  for (const Index hidden : {128, 256, 512, 1024, 2048}) {
+    for (const Index batch : {1, 8, 32, 128})
+      entries.push_back({Suite::full, sequence(hidden, batch, 50), {fp32, fp16, bf16}});
+  }
+  for (const char* sizes : {"input:1/hidden:1/batch:1/steps:1", "input:13/hidden:37/batch:3/steps:7",
+                            "input:131/hidden:67/batch:19/steps:5/layers:3",
+                            "input:24/hidden:200/batch:1/steps:11/layers:2", "input:40/hidden:520/batch:35/steps:4"}) {
+    entries.push_back({Suite::edge, sizes});
+  }
+  return entries;
+}
+
+Operation describe_step() {
+  return {.name = "lstm_step",
+          .order = 40,
+          .keys = {{"input", 2048}, {"hidden", 2048}, {"batch", 256}},
+          .precisions = {fp32, tf32, fp16, bf16},
+          .tensors = tensors,
+          .work = work,
+          .reference = expect,
+          .suites = step_suites,
+          .ladder = Ladder{"input = hidden; batch 1", 8, 4096, [](Index hidden) { return square(hidden, 1); }}};
+}
+
+Operation describe_sequence() {
+  Operation sequence = describe_step();
+  sequence.name = "lstm_seq";
+  sequence.order = 41;
+  sequence.keys.insert(sequence.keys.end(), {{"steps", 20}, {"layers", 3, 1}});
+  sequence.suites = sequence_suites;
+  sequence.ladder.reset();
+  return sequence;
+}
+
+const RegisterOperation kStep(describe_step);
+const RegisterOperation kSequence(describe_sequence);
+
+}  // namespace
+}  // namespace bench::lstm
