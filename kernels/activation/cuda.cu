@@ -1,0 +1,41 @@
+// One 16-byte load and store a thread, with the arithmetic in fp32.
+#include "kernels/activation/problem.hpp"
+#include "kernels/api/backend.hpp"
+#include "kernels/backends/cuda/elementwise.cuh"
+
+namespace bench::activation {
+namespace {
+
+template <Function kFunction>
+struct Apply {
+  __device__ float operator()(float x) const {
+    return kFunction == Function::relu      ? fmaxf(x, 0)
+           : kFunction == Function::sigmoid ? gpu::sigmoid(x)
+                                            : gpu::quick_tanh(x);
+  }
+};
+
+template <Function kFunction>
+Launch prepare_function(const Setup& setup) {
+  return gpu::with_float_or_half(setup.problem, [&]<class Element>() {
+    return gpu::prepare_map<Apply<kFunction>>(setup, setup.problem.size("n"), setup.tensor<Element>(kY),
+                                              setup.tensor<Element>(kX));
+  });
+}
+
+Launch prepare(const Setup& setup) {
+  const Function function = function_of(setup.problem);
+  if (function == Function::relu) return prepare_function<Function::relu>(setup);
+  return function == Function::sigmoid ? prepare_function<Function::sigmoid>(setup)
+                                       : prepare_function<Function::tanh>(setup);
+}
+
+const Register kCuda([] {
+  return Implementation{.name = "cuda",
+                        .operations = {"activation"},
+                        .precisions = {Precision::fp32, Precision::fp16},
+                        .prepare = prepare};
+});
+
+}  // namespace
+}  // namespace bench::activation

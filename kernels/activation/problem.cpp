@@ -1,0 +1,58 @@
+#include "kernels/activation/problem.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "kernels/api/operation.hpp"
+
+namespace bench::activation {
+namespace {
+
+std::vector<TensorSpec> tensors(const Problem& problem) {
+  return {{"x", Role::input, problem.type(), problem.size("n")},
+          {"y", Role::output, problem.type(), problem.size("n")}};
+}
+
+Work work(const Problem& problem) {
+  return {.flops = static_cast<double>(problem.size("n")), .bytes = tensor_bytes(problem), .streams_reference = true};
+}
+
+double apply(Function function, double x) {
+  if (function == Function::relu) return std::max(x, 0.0);
+  return function == Function::tanh ? std::tanh(x) : 1 / (1 + std::exp(-x));
+}
+
+Expectations reference(const Problem& problem, std::span<const HostView> views) {
+  return {{.tensor = kY,
+           .typical = 0.5,
+           .compute = [function = function_of(problem), x = views[kX]](Index first, std::span<double> values) {
+             x.read(first, values);
+             for (double& value : values) value = apply(function, value);
+           }}};
+}
+
+std::vector<SuiteEntry> suites() {
+  // The outputs of ResNet-50's first stage and of its last, at batch 32.
+  std::vector<SuiteEntry> entries{{Suite::quick, "n:3211264", {Precision::fp32}}};
+  for (const std::string function : {"/function:relu", "/function:sigmoid", "/function:tanh"}) {
+    entries.push_back({Suite::standard, "n:25690112" + function});
+    for (const char* n : {"n:100352", "n:3211264", "n:205520896"}) entries.push_back({Suite::full, n + function});
+    for (const char* n : {"n:1", "n:1021", "n:65544"}) entries.push_back({Suite::edge, n + function});
+  }
+  return entries;
+}
+
+const RegisterOperation kActivation([] {
+  return Operation{
+      .name = "activation",
+      .order = 70,
+      .keys = {{"n", 4'000'000}, {.name = "function", .fallback = 0, .choices = {"relu", "sigmoid", "tanh"}}},
+      .precisions = {Precision::fp32, Precision::fp16},
+      .tensors = tensors,
+      .work = work,
+      .reference = reference,
+      .suites = suites};
+});
+
+}  // namespace
+}  // namespace bench::activation

@@ -1,0 +1,15 @@
+// y[n] = function(x[n])
+#pragma once
+
+#include "kernels/api/problem.hpp"
+
+namespace bench::activation {
+
+enum Tensor : std::uint8_t { kX, kY };
+
+/// In the order of the key's choices.
+enum class Function : std::uint8_t { relu, sigmoid, tanh };
+
+inline Function function_of(const Problem& problem) { return static_cast<Function>(problem.size("function")); }
+
+}  // namespace bench::activation

@@ -1,0 +1,2 @@
+bench_operation(problem.cpp)
+bench_implement(cuda cuda.cpp)

@@ -1,0 +1,4 @@
+bench_operation(problem.cpp reference.cpp)
+bench_implement(eigen eigen.cpp)
+bench_implement(cuda cuda.cu)
+bench_implement(cudnn cudnn.cu)

@@ -1,0 +1,67 @@
+// One step of training: LSTM layers from a zero state, a dense head with one output on the last step, the mean
+// squared error, backpropagation through time, and Adam.
+// The parameters are the LSTM's weights (kernels/lstm/problem.hpp), then the head's [hidden] and its bias.
+// The update goes to tensors of its own, so that every timed launch does the same work and can be checked. An epoch
+// gives each the memory of the tensor that it follows.
+#pragma once
+
+#include "kernels/api/implementation.hpp"
+#include "kernels/lstm/problem.hpp"
+
+namespace bench::lstm_train {
+
+using lstm::kGates;
+using lstm::Layer;
+using lstm::Shape;
+using lstm::shape_of;
+
+/// x has the problem's element type; all the others are fp32.
+enum Tensor : std::uint8_t {
+  kX,
+  kTargets,
+  kStepNumber,
+  kParameters,
+  kFirstMoments,
+  kSecondMoments,
+  kLoss,
+  kGradients,
+  kNextParameters,
+  kNextFirstMoments,
+  kNextSecondMoments,
+};
+
+// Adam's usual constants.
+inline constexpr double kLearningRate = 1e-3;
+inline constexpr double kFirstDecay = 0.9;
+inline constexpr double kSecondDecay = 0.999;
+inline constexpr double kEpsilon = 1e-8;
+
+inline Index parameter_count(const Shape& shape) { return shape.weight_count() + shape.hidden + 1; }
+
+/// The fp32 tensors, typed.
+struct State {
+  explicit State(const Setup& setup)
+      : targets(setup.tensor<float>(kTargets)),
+        step_number(setup.tensor<float>(kStepNumber)),
+        parameters(setup.tensor<float>(kParameters)),
+        first_moments(setup.tensor<float>(kFirstMoments)),
+        second_moments(setup.tensor<float>(kSecondMoments)),
+        loss(setup.tensor<float>(kLoss)),
+        gradients(setup.tensor<float>(kGradients)),
+        next_parameters(setup.tensor<float>(kNextParameters)),
+        next_first_moments(setup.tensor<float>(kNextFirstMoments)),
+        next_second_moments(setup.tensor<float>(kNextSecondMoments)) {}
+
+  const float* targets;
+  const float* step_number;
+  const float* parameters;
+  const float* first_moments;
+  const float* second_moments;
+  float* loss;
+  float* gradients;
+  float* next_parameters;
+  float* next_first_moments;
+  float* next_second_moments;
+};
+
+}  // namespace bench::lstm_train

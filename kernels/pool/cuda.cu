@@ -1,0 +1,110 @@
+// A thread takes one pack of channels of one output pixel. It walks the window in squares whose loads are all in
+// flight at once; the overlap between windows is served by the caches.
+#include "kernels/api/backend.hpp"
+#include "kernels/api/tuning.hpp"
+#include "kernels/backends/cuda/divisor.cuh"
+#include "kernels/backends/cuda/pack.cuh"
+#include "kernels/pool/problem.hpp"
+
+namespace bench::pool {
+namespace {
+
+using namespace gpu;
+
+struct Geometry {
+  int count, h, w, c;
+  Divisor by_packs, by_q, by_p;
+  int2 window, stride, pad;
+};
+
+template <class Element, bool kWide, bool kAverage, int kSquare>
+__global__ void pool(Geometry geometry, const Element* __restrict__ x, Element* __restrict__ y) {
+  using Channels = Pack<Element, kWide>;
+  if (grid_thread() >= geometry.count) return;
+  const int index = grid_thread();
+  const auto [pixel, pack] = geometry.by_packs.split(index);
+  const auto [rows, column] = geometry.by_q.split(pixel);
+  const auto [image, row] = geometry.by_p.split(rows);
+  const int2 corner{column * geometry.stride.x - geometry.pad.x, row * geometry.stride.y - geometry.pad.y};
+  const int2 end{min(corner.x + geometry.window.x, geometry.w), min(corner.y + geometry.window.y, geometry.h)};
+  x += image * geometry.h * geometry.w * geometry.c + pack * Channels::kSize;
+
+  float pooled[Channels::kSize];
+#pragma unroll
+  for (float& value : pooled) value = kAverage ? 0 : -INFINITY;
+  for (int top = max(corner.y, 0); top < end.y; top += kSquare) {
+    for (int left = max(corner.x, 0); left < end.x; left += kSquare) {
+      // A tap past the end repeats the last one, which a maximum does not notice and an average weighs with zero.
+      Vector<Element> taps[kSquare * kSquare];
+#pragma unroll
+      for (int i = 0; i < kSquare * kSquare; ++i) {
+        taps[i] = Channels::load(
+            x + (min(top + i / kSquare, end.y - 1) * geometry.w + min(left + i % kSquare, end.x - 1)) * geometry.c);
+      }
+#pragma unroll
+      for (int j = 0; j < Channels::kSize; ++j) {
+        Element largest = taps[0].at[j];
+#pragma unroll
+        for (int i = 0; i < kSquare * kSquare; ++i) {
+          if constexpr (kAverage) {
+            pooled[j] += static_cast<float>(taps[i].at[j]) *
+                         (top + i / kSquare < end.y && left + i % kSquare < end.x ? 1.0F : 0.0F);
+          } else if constexpr (std::is_same_v<Element, __half>) {
+            largest = __hmax(largest, taps[i].at[j]);
+          } else {
+            largest = fmaxf(largest, taps[i].at[j]);
+          }
+        }
+        if (!kAverage) pooled[j] = fmaxf(pooled[j], largest);
+      }
+    }
+  }
+#pragma unroll
+  for (float& value : pooled) value *= kAverage ? __frcp_rn(geometry.window.x * geometry.window.y) : 1.0F;
+  Channels::store(y + index * Channels::kSize, pooled);
+}
+
+template <class Element, bool kWide>
+Launch prepare_packs(const Setup& setup, const Shape& shape) {
+  const auto pair = [](Extent extent) { return int2{narrow(extent.width), narrow(extent.height)}; };
+  const Index packs = shape.c / Pack<Element, kWide>::kSize;
+  const Geometry geometry{narrow(shape.pixels() * packs),
+                          narrow(shape.h),
+                          narrow(shape.w),
+                          narrow(shape.c),
+                          Divisor(packs),
+                          Divisor(shape.q()),
+                          Divisor(shape.p()),
+                          pair(shape.window),
+                          pair(shape.stride),
+                          pair(shape.pad)};
+  std::vector<Candidate> candidates;
+  const auto offer = [&]<int kSquare>() {
+    const auto kernel = shape.average ? pool<Element, kWide, true, kSquare> : pool<Element, kWide, false, kSquare>;
+    for (const unsigned threads : {64, 128, 512}) {
+      const Grid grid{blocks_for(geometry.count, threads), threads, stream_of(setup)};
+      const std::function<void()> run = [=, x = setup.tensor<Element>(kX), y = setup.tensor<Element>(kY)] {
+        launch(kernel, grid, geometry, x, y);
+      };
+      candidates.push_back(
+          {"squares of " + std::to_string(kSquare) + ", blocks of " + std::to_string(threads), [run] { return run; }});
+    }
+  };
+  offer.template operator()<2>();
+  offer.template operator()<3>();
+  return fastest_of(setup, candidates);
+}
+
+Launch prepare(const Setup& setup) {
+  const Shape shape = shape_of(setup.problem);
+  return with_pack(setup.problem, shape.c,
+                   [&]<class Element, bool kWide>() { return prepare_packs<Element, kWide>(setup, shape); });
+}
+
+const Register kCuda([] {
+  return Implementation{
+      .name = "cuda", .operations = {"pool"}, .precisions = {Precision::fp32, Precision::fp16}, .prepare = prepare};
+});
+
+}  // namespace
+}  // namespace bench::pool
