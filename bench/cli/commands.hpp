@@ -1,0 +1,15 @@
+// One file a command. Each returns its exit code.
+#pragma once
+
+#include "bench/cli/options.hpp"
+
+namespace bench {
+
+int run_command(const Options& options);
+int list_command(const Options& options);
+int verify_command(const Options& options);
+int show_command(const Options& options);
+int claims_command(const Options& options);
+int crossover_command(const Options& options);
+
+}  // namespace bench

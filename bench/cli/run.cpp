@@ -1,0 +1,82 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "bench/cli/commands.hpp"
+#include "bench/cli/common.hpp"
+#include "bench/cli/plan.hpp"
+#include "bench/machine/context.hpp"
+#include "bench/results/files.hpp"
+#include "bench/results/result_file.hpp"
+#include "bench/run/resume.hpp"
+#include "kernels/api/errors.hpp"
+
+namespace bench {
+namespace {
+
+namespace fs = std::filesystem;
+
+Result reached(Result result) {
+  drop_unreached(result.cases);
+  return result;
+}
+
+int run_on_one_device(const Options& options, const Plan& plan) {
+  const std::vector<Job> jobs = jobs_for(plan.cases, Task::measure);
+  Result result{make_context(options.selection, plan.inventory.settings, plan.inventory.machine), blank_results(jobs)};
+  const bool has_earlier = !options.out.empty() && fs::exists(options.out);
+  if (options.resume && has_earlier) carry_on(read_result(options.out), result);
+
+  const auto store = [&](const Result& kept) {
+    return try_to_store(options.out, render(kept, options.out_format, false));
+  };
+  RoundHooks hooks;
+  // A kill then costs at most one round. Another run's file is replaced only at the end.
+  if (!options.out.empty() && (!has_earlier || options.resume)) {
+    hooks.after_round = [&] { store(reached(result)); };
+  }
+  Runner runner(plan.inventory);
+  result.context.complete = run_rounds(runner, plan.inventory, jobs, options.settings.rounds,
+                                       std::span(result.cases).first(jobs.size()), hooks);
+  result = reached(std::move(result));
+
+  // The file goes first, since a closed pipe ends the program.
+  const bool has_news = result.context.complete || !has_earlier ||
+                        std::ranges::count(result.cases, Status::measured, &CaseResult::status) > 0;
+  const bool stored = options.out.empty() || !has_news || store(result);
+  print(render(result, options.format));
+  return stored ? exit_code(result.cases) : kBadInput;
+}
+
+Options for_device(Options options, int device) {
+  const fs::path out = options.out;
+  options.settings.device = device;
+  options.out = out.parent_path() / fmt::format("{}.gpu{}{}", out.stem().string(), device, out.extension().string());
+  require_writable(options.out);
+  return options;
+}
+
+}  // namespace
+
+int run_command(const Options& options) {
+  if (options.out.empty() && (options.resume || options.all_devices)) {
+    throw InputError(fmt::format("{} needs --out=FILE", options.resume ? "--resume" : "--device=all"));
+  }
+  if (options.resume && options.out_format != Format::json) throw InputError("--resume needs a JSON result file");
+  if (!options.out.empty()) require_writable(options.out);
+  const Plan plan = make_plan(options);
+  require_backends(options, plan.inventory);
+  if (!options.all_devices) return run_on_one_device(options, plan);
+
+  int code = kDone;
+  for (int device = 0; device < plan.inventory.machine.gpu.value_or(GpuFacts{}).count && code < kSignalBase; ++device) {
+    const Options own = for_device(options, device);
+    const Plan own_plan = make_plan(own);
+    require_backends(own, own_plan.inventory);
+    code = std::max(code, run_on_one_device(own, own_plan));
+  }
+  return code;
+}
+
+}  // namespace bench

@@ -1,0 +1,32 @@
+#include <set>
+
+#include "bench/analysis/speedup.hpp"
+#include "bench/cli/commands.hpp"
+#include "bench/cli/common.hpp"
+#include "bench/results/result_file.hpp"
+#include "kernels/api/errors.hpp"
+
+namespace bench {
+namespace {
+
+/// Keeps the matching cases, and the Eigen cases that their speed-ups are over.
+void apply_filter(const Options& options, Result& result) {
+  const auto passes = name_filter(options.selection.filter);
+  std::set<std::string> kept;
+  for (const Summary& summary : summarise(result.cases)) {
+    if (passes(summary.result->name)) kept.insert({summary.result->name, summary.cpu_case});
+  }
+  if (kept.empty()) throw InputError("--filter matches no case of " + options.file);
+  std::erase_if(result.cases, [&](const CaseResult& entry) { return !kept.contains(entry.name); });
+}
+
+}  // namespace
+
+int show_command(const Options& options) {
+  Result result = read_result(options.file);
+  if (!options.selection.filter.empty()) apply_filter(options, result);
+  print(render(result, options.format));
+  return kDone;
+}
+
+}  // namespace bench

@@ -1,0 +1,35 @@
+// What `claims` and `crossover` share: survey the machine, run the study, store and print its answer.
+#pragma once
+
+#include <functional>
+
+#include "bench/cli/common.hpp"
+#include "bench/machine/context.hpp"
+#include "bench/results/files.hpp"
+#include "bench/studies/output.hpp"
+
+namespace bench {
+
+using NameFilter = std::function<bool(const std::string&)>;
+
+inline int run_study(const Options& options,
+                     const std::function<StudyOutput(const Context&, Experiment&, const NameFilter&)>& study) {
+  const NameFilter is_wanted = name_filter(options.selection.filter);
+  if (!options.out.empty()) require_writable(options.out);
+  const Inventory inventory = take_inventory(options.settings, {}, options.verbose);
+  require_backends(options, inventory);
+  Context context = make_context(options.selection, inventory.settings, inventory.machine);
+  context.complete = true;  // An interrupted study writes nothing.
+  Experiment experiment(inventory);
+  const StudyOutput output = study(context, experiment, is_wanted);
+
+  const bool stored = options.out.empty() || try_to_store(options.out, output.json);
+  if (options.format == Format::json) {
+    print(output.json);
+  } else {
+    print(options.format == Format::csv ? output.csv : render(output.document, options.format));
+  }
+  return stored ? exit_code(experiment.results()) : kBadInput;
+}
+
+}  // namespace bench

@@ -1,0 +1,38 @@
+#include "bench/cli/commands.hpp"
+#include "bench/cli/common.hpp"
+#include "bench/cli/plan.hpp"
+#include "bench/report/verify_report.hpp"
+#include "bench/run/problems.hpp"
+
+namespace bench {
+namespace {
+
+std::vector<CaseName> problems_to_verify(const Options& options) {
+  Selection selection = options.selection;
+  if (!options.suite_named && selection.filter.empty()) selection.suite = "edge";
+  std::vector<CaseName> problems;
+  if (options.random_shapes == 0 || !selection.problems.empty()) problems = selected_problems(selection);
+  for (Problem& problem : random_problems(options.random_shapes, options.settings.seed))
+    problems.push_back({std::move(problem)});
+  return problems;
+}
+
+}  // namespace
+
+int verify_command(const Options& options) {
+  const Plan plan = make_plan(options, problems_to_verify(options), true);
+  require_backends(options, plan.inventory);
+  const std::vector<Job> jobs = jobs_for(plan.cases, options.variants ? Task::tour : Task::verify, options.repeats);
+  std::vector<CaseResult> results = blank_results(jobs);
+  Runner runner(plan.inventory);
+  run_rounds(runner, plan.inventory, jobs, 1, results);
+  drop_unreached(results);
+  if (options.format == Format::json) {
+    print(verify_json(results));
+  } else {
+    print(options.format == Format::csv ? verify_csv(results) : render(verify_report(results), options.format));
+  }
+  return exit_code(results);
+}
+
+}  // namespace bench

@@ -1,0 +1,29 @@
+#include "bench/machine/context.hpp"
+
+#include <fmt/chrono.h>
+#include <unistd.h>
+
+#include <array>
+#include <climits>
+#include <cstdlib>
+
+namespace bench {
+
+Context make_context(const Selection& selection, const Settings& settings, Machine machine) {
+  std::array<char, HOST_NAME_MAX + 1> host{};
+  gethostname(host.data(), HOST_NAME_MAX);
+  std::vector<double> load(3);
+  load.resize(std::max(0, getloadavg(load.data(), 3)));
+  if (const char* value = std::getenv("NVIDIA_TF32_OVERRIDE")) machine.environment["NVIDIA_TF32_OVERRIDE"] = value;
+  return {.date = fmt::format("{:%Y-%m-%dT%H:%M:%S}+00:00", fmt::gmtime(std::time(nullptr))),
+          .host_name = host.data(),
+          .load_average = load,
+          .build_type = kBuildType,
+          .version = kVersion,
+          .commit = kCommit,
+          .selection = selection,
+          .settings = settings,
+          .machine = std::move(machine)};
+}
+
+}  // namespace bench

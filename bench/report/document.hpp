@@ -1,0 +1,41 @@
+// Paragraphs and tables, laid out for a terminal or as Markdown. Text from anywhere stays text in both.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace bench {
+
+inline constexpr std::size_t kPageWidth = 120;
+
+enum class Tone : std::uint8_t { plain, heading, alarm };
+
+struct Paragraph {
+  std::vector<std::string> lines;
+  Tone tone = Tone::plain;
+};
+
+struct Column {
+  std::string title;
+  bool numeric = true;  ///< Aligned right.
+};
+
+struct Row {
+  std::vector<std::string> cells;
+  Tone tone = Tone::plain;  ///< A heading has one cell, which spans the table.
+};
+
+/// In a terminal the last column is cut to fit the page.
+struct Table {
+  std::vector<Column> columns;
+  std::vector<Row> rows;
+};
+
+using Document = std::vector<std::variant<Paragraph, Table>>;
+
+std::string to_terminal(const Document& document, bool colour);
+std::string to_markdown(const Document& document);
+
+}  // namespace bench

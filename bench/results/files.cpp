@@ -1,0 +1,125 @@
+#include "bench/results/files.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <iconv.h>
+#include <sys/stat.h>
+
+#include <memory>
+#include <vector>
+
+#include "bench/results/file_descriptor.hpp"
+#include "kernels/api/errors.hpp"
+
+namespace bench {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t kLargestFile = std::size_t{512} << 20;
+
+std::string from_utf16(std::string bytes, const char* encoding) {
+  const std::unique_ptr<void, int (*)(iconv_t)> converter(iconv_open("UTF-8", encoding), iconv_close);
+  std::string text(bytes.size() * 2, '\0');
+  char* in = bytes.data();
+  char* out = text.data();
+  std::size_t in_left = bytes.size();
+  std::size_t out_left = text.size();
+  checked_call(static_cast<ssize_t>(iconv(converter.get(), &in, &in_left, &out, &out_left)), "iconv");
+  text.resize(text.size() - out_left);
+  return text;
+}
+
+std::string decode(std::string bytes) {
+  if (bytes.size() >= 2 && (bytes.starts_with("\xff\xfe") || (bytes[0] != 0 && bytes[1] == 0))) {
+    bytes = from_utf16(std::move(bytes), "UTF-16LE");
+  } else if (bytes.size() >= 2 && (bytes.starts_with("\xfe\xff") || (bytes[0] == 0 && bytes[1] != 0))) {
+    bytes = from_utf16(std::move(bytes), "UTF-16BE");
+  }
+  while (bytes.starts_with("\xef\xbb\xbf")) bytes.erase(0, 3);
+  return bytes;
+}
+
+/// A pipe or a device such as /dev/null, which a rename would replace.
+bool is_stream(const fs::path& path) { return fs::exists(path) && !fs::is_regular_file(path); }
+
+/// A new file beside the target, removed unless it is put in the target's place.
+class Draft {
+ public:
+  explicit Draft(const fs::path& path)
+      : target_(fs::weakly_canonical(fs::absolute(path))),
+        path_(target_.parent_path() / fmt::format(".bench-{}.tmp", getpid())),
+        file_(checked_call(open(path_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOFOLLOW, 0666), "open")) {}
+  Draft(const Draft&) = delete;
+  Draft& operator=(const Draft&) = delete;
+  ~Draft() { unlink(path_.c_str()); }
+
+  void publish(std::string_view text) {
+    file_.write_all(text);
+    checked_call(fsync(file_.get()), "fsync");
+    if (fs::exists(target_)) fs::permissions(path_, fs::status(target_).permissions());
+    fs::rename(path_, target_);
+  }
+
+ private:
+  fs::path target_;
+  fs::path path_;
+  FileDescriptor file_;
+};
+
+auto naming_the_file(std::string_view verb, const fs::path& path, const auto& action) {
+  try {
+    return action();
+  } catch (const std::system_error& error) {
+    throw InputError(fmt::format("cannot {} {}: {}", verb, path.string(), error.code().message()));
+  }
+}
+
+}  // namespace
+
+std::string read_text(const fs::path& path) {
+  return naming_the_file("read", path, [&] {
+    const FileDescriptor file(checked_call(open(path.c_str(), O_RDONLY | O_CLOEXEC), "open"));
+    const auto refuse_beyond_limit = [&](std::size_t size) {
+      if (size > kLargestFile) {
+        throw InputError(
+            fmt::format("cannot read {}: it is over the limit of {} MiB", path.string(), kLargestFile >> 20));
+      }
+    };
+    if (fs::is_regular_file(path)) refuse_beyond_limit(fs::file_size(path));
+    std::string bytes;
+    std::vector<char> block(1 << 16);
+    while (const auto count = checked_call(read(file.get(), block.data(), block.size()), "read")) {
+      bytes.append(block.data(), count);
+      refuse_beyond_limit(bytes.size());
+    }
+    return decode(std::move(bytes));
+  });
+}
+
+void require_writable(const fs::path& path) {
+  naming_the_file("write", path, [&] {
+    if (fs::is_directory(path) || !path.has_filename()) {
+      throw InputError(fmt::format("cannot write {}: it is a folder; name a file, such as {}", path.string(),
+                                   (path / "result.json").string()));
+    }
+    if (path.has_parent_path() && !fs::is_directory(path.parent_path())) {
+      throw InputError(
+          fmt::format("cannot write {}: there is no folder {}", path.string(), path.parent_path().string()));
+    }
+    if (fs::exists(path)) checked_call(access(path.c_str(), W_OK), "access");
+    if (!is_stream(path)) const Draft trial(path);
+  });
+}
+
+void write_atomically(const fs::path& path, std::string_view text) {
+  naming_the_file("write", path, [&] {
+    if (is_stream(path)) {
+      FileDescriptor(checked_call(open(path.c_str(), O_WRONLY | O_CLOEXEC), "open")).write_all(text);
+    } else {
+      Draft(path).publish(text);
+    }
+  });
+}
+
+}  // namespace bench

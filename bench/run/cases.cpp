@@ -1,0 +1,147 @@
+#include "bench/run/cases.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <regex>
+#include <set>
+
+#include "bench/run/problems.hpp"
+#include "kernels/api/errors.hpp"
+#include "kernels/api/text.hpp"
+
+namespace bench {
+namespace {
+
+bool allows(const Selection& selection, std::string_view backend) {
+  return selection.backends.empty() || std::ranges::count(selection.backends, backend) > 0;
+}
+
+void require_implementation(const CaseName& wanted, const std::vector<Case>& cases, const Inventory& inventory) {
+  if (std::ranges::count(cases, wanted.implementation, &Case::implementation) > 0) return;
+  const std::string backend = split(wanted.implementation, "-").front();
+  const auto reason = inventory.machine.unavailable.find(backend);
+  if (reason != inventory.machine.unavailable.end() && inventory.backend(backend).implementations.empty()) {
+    throw Unavailable(fmt::format("{} is unavailable: {}", backend, reason->second));
+  }
+  std::vector<std::string> names;
+  std::ranges::transform(cases, std::back_inserter(names), &Case::implementation);
+  throw InputError(fmt::format("for {}: {}", wanted.problem.name(),
+                               names.empty() ? "no selected backend has an implementation"
+                                             : unknown_word("implementation", wanted.implementation, names)));
+}
+
+[[noreturn]] void explain_empty(const std::vector<CaseName>& problems, const Selection& selection,
+                                const Inventory& inventory) {
+  const auto passes = name_filter(selection.filter);
+  std::set<std::string> words(backend_names().begin(), backend_names().end());
+  for (const CaseName& wanted : problems) {
+    const std::string name = wanted.problem.name();
+    for (const auto& [backend, reason] : inventory.machine.unavailable) {
+      if (allows(selection, backend) && inventory.backend(backend).implementations.empty() &&
+          passes(fmt::format("{}/{}", name, backend))) {
+        throw Unavailable(fmt::format("{} is unavailable: {}", backend, reason));
+      }
+    }
+    for (const std::string& part : split(name, "/")) words.insert(part);
+    words.insert(split(wanted.problem.operation->name, "_").front());
+  }
+  std::string hint = "`bench list --suite=full` prints every case";
+  if (!selection.filter.empty() && !words.contains(lower_case(selection.filter))) {
+    hint = fmt::format("did you mean --filter={}? {}",
+                       nearest(selection.filter, std::vector(words.begin(), words.end())), hint);
+  }
+  throw InputError("the selection matches no case; " + hint);
+}
+
+/// Sizes in the order of their first mention; within a size, by precision and then as they came.
+void group_by_size(std::vector<Case>& cases) {
+  std::map<std::string, std::vector<Case>> groups;
+  std::vector<std::string> sizes;
+  for (Case& each : cases) {
+    const auto [group, is_new] = groups.try_emplace(each.problem.with(Precision::fp32).name());
+    if (is_new) sizes.push_back(group->first);
+    group->second.push_back(std::move(each));
+  }
+  cases.clear();
+  for (const std::string& size : sizes) {
+    std::ranges::stable_sort(groups[size], {},
+                             [](const Case& each) { return std::pair(each.problem.precision, each.on_gpu()); });
+    std::ranges::move(groups[size], std::back_inserter(cases));
+  }
+}
+
+}  // namespace
+
+std::vector<Case> cases_of(const Problem& problem, const Inventory& inventory) {
+  std::vector<Case> cases;
+  for (const BackendInfo& backend : inventory.backends) {
+    const auto first = std::ssize(cases);
+    for (const ImplementationInfo& info : backend.implementations) {
+      if (std::ranges::count(info.operations, problem.operation->name) > 0 &&
+          std::ranges::count(info.precisions, problem.precision) > 0) {
+        cases.push_back({problem, backend.name, info.name});
+      }
+    }
+    std::ranges::sort(cases.begin() + first, cases.end(), {}, &Case::implementation);
+  }
+  return cases;
+}
+
+std::function<bool(const std::string&)> name_filter(const std::string& pattern) {
+  constexpr std::size_t kLongestPattern = 20000;  // The regex compiler recurses.
+  if (pattern.size() > kLongestPattern)
+    throw InputError("--filter is too long; name the cases with --problem or --workload");
+  const bool negated = pattern.starts_with('-');
+  try {
+    return [negated, regex = std::regex(pattern.substr(negated ? 1 : 0), std::regex::icase)](const std::string& name) {
+      return std::regex_search(name, regex) != negated;
+    };
+  } catch (const std::regex_error& error) {
+    const std::string plain = std::regex_replace(pattern, std::regex(R"(^[*+?]+|[()\[\]{}\\])"), "");
+    throw InputError(fmt::format("--filter='{}' is not a valid regular expression ({}); did you mean --filter='{}'?",
+                                 pattern, error.what(), plain));
+  }
+}
+
+std::vector<CaseName> selected_problems(const Selection& selection) {
+  std::vector<CaseName> problems;
+  std::ranges::transform(selection.problems, std::back_inserter(problems), parse_case);
+  if (!problems.empty()) return problems;
+  const auto suite = static_cast<Suite>(std::ranges::find(suite_names(), selection.suite) - suite_names().begin());
+  for (Problem& problem : suite_problems(suite)) problems.push_back({std::move(problem)});
+  return problems;
+}
+
+std::vector<Case> select_cases(const std::vector<CaseName>& problems, const Selection& selection,
+                               const Inventory& inventory, bool techniques) {
+  const auto passes = name_filter(selection.filter);
+  std::vector<Case> selected;
+  std::set<std::string> names;
+  const auto select = [&](const Case& each) {
+    if (allows(selection, each.backend) && names.insert(each.name()).second) selected.push_back(each);
+  };
+  for (const CaseName& wanted : problems) {
+    const std::vector<Case> cases = cases_of(wanted.problem, inventory);
+    if (!wanted.implementation.empty()) require_implementation(wanted, cases, inventory);
+    // A problem that only an absent backend could run still gets its CPU row.
+    bool is_selected =
+        wanted.implementation.empty() && passes(wanted.problem.name()) && !selection.filter.starts_with('-');
+    for (const Case& each : cases) {
+      const bool named = wanted.implementation.empty() ? techniques || each.implementation == each.backend
+                                                       : each.implementation == wanted.implementation;
+      if (!named || !allows(selection, each.backend) || !passes(each.name())) continue;
+      select(each);
+      is_selected = true;
+    }
+    if (!is_selected || !below_fp32(wanted.problem.precision)) continue;
+    for (const Case& each : cases_of(wanted.problem.with(Precision::fp32), inventory)) {
+      if (each.implementation == kCpuBackend) select(each);
+    }
+  }
+  if (selected.empty()) explain_empty(problems, selection, inventory);
+  group_by_size(selected);
+  return selected;
+}
+
+}  // namespace bench

@@ -1,0 +1,43 @@
+// From a selection to the cases that it names.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "bench/run/inventory.hpp"
+#include "kernels/api/names.hpp"
+
+namespace bench {
+
+/// What was asked for cannot be done on this machine.
+struct Unavailable : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+struct Case {
+  Problem problem;
+  std::string backend;
+  std::string implementation;
+
+  [[nodiscard]] std::string name() const { return problem.name() + "/" + implementation; }
+  [[nodiscard]] bool on_gpu() const { return backend != kCpuBackend; }
+  bool operator==(const Case&) const = default;
+};
+
+/// Every implementation that this build has for the problem.
+std::vector<Case> cases_of(const Problem& problem, const Inventory& inventory);
+
+/// Searches names for a regular expression, in any letter case; a leading '-' turns it round.
+/// Throws InputError for a bad one.
+std::function<bool(const std::string&)> name_filter(const std::string& pattern);
+
+/// The problems that the selection names, or else its suite's. Throws InputError for a bad name.
+std::vector<CaseName> selected_problems(const Selection& selection);
+
+/// Each problem's cases that pass the selection, with Eigen's fp32 case beside any below fp32. `techniques` adds the
+/// single-technique implementations. Throws InputError, or Unavailable, where nothing is left.
+std::vector<Case> select_cases(const std::vector<CaseName>& problems, const Selection& selection,
+                               const Inventory& inventory, bool techniques);
+
+}  // namespace bench

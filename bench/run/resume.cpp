@@ -1,0 +1,55 @@
+#include "bench/run/resume.hpp"
+
+#include <algorithm>
+
+#include "kernels/api/errors.hpp"
+#include "kernels/api/text.hpp"
+
+namespace bench {
+namespace {
+
+bool same_hardware(const std::optional<GpuFacts>& one, const std::optional<GpuFacts>& other) {
+  if (!one || !other) return !one && !other;
+  return one->name == other->name && one->memory_bytes == other->memory_bytes &&
+         one->power_limit_watts == other->power_limit_watts;
+}
+
+std::vector<std::string> differences(const Context& old, const Context& now) {
+  std::vector<std::string> names;
+  const auto note = [&](const char* name, bool same) {
+    if (!same) names.emplace_back(name);
+  };
+  const auto setting = [&](const char* name, auto member) { note(name, old.settings.*member == now.settings.*member); };
+  note("the selection", old.selection == now.selection);
+  setting("--rounds", &Settings::rounds);
+  setting("--threads", &Settings::threads);
+  setting("--isa", &Settings::isa);
+  setting("--cache", &Settings::cache);
+  setting("--host-memory", &Settings::host_memory);
+  setting("--sustain", &Settings::sustain);
+  setting("--min-time", &Settings::min_time);
+  setting("--seed", &Settings::seed);
+  note("the CPU", old.machine.cpu.model == now.machine.cpu.model && old.machine.cpu.threads == now.machine.cpu.threads);
+  note("the GPU", same_hardware(old.machine.gpu, now.machine.gpu));
+  note("the libraries' versions", old.machine.libraries == now.machine.libraries);
+  return names;
+}
+
+}  // namespace
+
+void carry_on(const Result& earlier, Result& result) {
+  if (const auto differing = differences(earlier.context, result.context); !differing.empty()) {
+    throw InputError("cannot resume: the earlier run differs in " + join(differing, ", ") +
+                     "; repeat its command, or name another --out");
+  }
+  for (const CaseResult& old : earlier.cases) {
+    const auto now = std::ranges::find(result.cases, old.name, &CaseResult::name);
+    if (now == result.cases.end()) {
+      result.cases.push_back(old);  // Another build's case: nothing measured is dropped.
+    } else if (old.status != Status::skipped) {
+      *now = old;
+    }
+  }
+}
+
+}  // namespace bench

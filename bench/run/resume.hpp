@@ -1,0 +1,11 @@
+#pragma once
+
+#include "bench/results/result.hpp"
+
+namespace bench {
+
+/// Puts what an earlier try at the same run measured into `result`, whose cases are still blank. Skipped cases get
+/// another try. Throws InputError naming what differs between the two runs.
+void carry_on(const Result& earlier, Result& result);
+
+}  // namespace bench

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "bench/worker/reference_store.hpp"
+#include "kernels/api/device.hpp"
+#include "kernels/api/operation.hpp"
+
+namespace bench {
+
+/// A problem's seeded inputs, room for its results, and its reference: what all of its implementations share.
+class HostData {
+ public:
+  HostData(const Problem& problem, std::uint64_t seed, ReferenceStore store = ReferenceStore());
+
+  /// True also across fp32 and tf32, which store the same values.
+  [[nodiscard]] bool serves(const Problem& problem, std::uint64_t seed) const { return key_of(problem, seed) == key_; }
+  [[nodiscard]] const std::vector<TensorSpec>& specs() const { return specs_; }
+  [[nodiscard]] const std::vector<HostView>& views() const { return views_; }
+  /// Computed at the first call, unless the store has it.
+  const Expectations& expectations();
+  /// Page-locks the inputs and outputs for as long as this lives.
+  void pin(Device& device);
+
+ private:
+  static std::string key_of(const Problem& problem, std::uint64_t seed);
+
+  Problem problem_;
+  std::string key_;
+  ReferenceStore store_;
+  std::vector<TensorSpec> specs_;
+  std::vector<Memory> memory_;
+  std::vector<Memory> pins_;  ///< After memory_, so that they go first.
+  std::vector<HostView> views_;
+  std::optional<Expectations> expectations_;
+};
+
+}  // namespace bench
