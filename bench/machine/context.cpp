@@ -14,7 +14,9 @@ Context make_context(const Selection& selection, const Settings& settings, Machi
   gethostname(host.data(), HOST_NAME_MAX);
   std::vector<double> load(3);
   load.resize(std::max(0, getloadavg(load.data(), 3)));
-  if (const char* value = std::getenv("NVIDIA_TF32_OVERRIDE")) machine.environment["NVIDIA_TF32_OVERRIDE"] = value;
+  for (const char* name : {"NVIDIA_TF32_OVERRIDE", "BENCH_NO_CLUSTERS"}) {
+    if (const char* value = std::getenv(name)) machine.environment[name] = value;
+  }
   return {.date = fmt::format("{:%Y-%m-%dT%H:%M:%S}+00:00", fmt::gmtime(std::time(nullptr))),
           .host_name = host.data(),
           .load_average = load,

@@ -21,6 +21,8 @@ constexpr double kCpuSeconds = 0.1;
 // Short enough that a GPU stays at its boost clock.
 constexpr double kGpuSeconds = 0.014;
 constexpr double kReplaySeconds = 0.002;
+constexpr double kShortReplaySeconds = 0.0004;
+constexpr double kClearlyLess = 0.97;
 constexpr double kSamples = 7;
 constexpr double kMostGraphLaunches = 500;
 constexpr double kMostCalls = 1e7;
@@ -162,11 +164,21 @@ class Measurement {
   }
 
   void time_device() {
-    const Replay trial = record(1);
-    const double once = std::min(trial.run_seconds(), trial.run_seconds());
-    const Index launches = rotation_.launches(kReplaySeconds / once, kMostGraphLaunches);
-    const Replay replay = record(launches);
-    const double replay_seconds = replay.run_seconds();
+    const auto best_of_two = [&](const Replay& replay) {
+      return std::ranges::min(time_replays(replay.run_seconds, 2, [&] { rotation_.evict(); }));
+    };
+    const double once = best_of_two(record(1));
+    // Long graphs hide the timer best, but those of libraries that fork streams run slower a launch than short ones.
+    Index launches = rotation_.launches(kReplaySeconds / once, kMostGraphLaunches);
+    Replay replay = record(launches);
+    double replay_seconds = best_of_two(replay);
+    if (const Index fewer = rotation_.launches(kShortReplaySeconds / once, kMostGraphLaunches); fewer < launches) {
+      const Replay shorter = record(fewer);
+      const double seconds = best_of_two(shorter);
+      if (seconds / static_cast<double>(fewer) < kClearlyLess * replay_seconds / static_cast<double>(launches)) {
+        std::tie(launches, replay, replay_seconds) = std::tuple(fewer, shorter, seconds);
+      }
+    }
     const int count = samples(budget(kGpuSeconds), replay_seconds);
     round_.real_time = sampled([&] { return time_replays(replay.run_seconds, count, [&] { rotation_.evict(); }); }) /
                        static_cast<double>(launches);

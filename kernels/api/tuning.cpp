@@ -76,4 +76,21 @@ Launch fastest_of(const Setup& setup, std::span<const Candidate> candidates, dou
   return best;
 }
 
+void Sequence::add(Launch part) {
+  part.run();
+  setup_.choice.append(kPartSeparator).append(part.algorithm);
+  parts_.push_back(std::move(part));
+}
+
+Launch Sequence::launch() const {
+  std::vector<std::string> names;
+  for (const Launch& part : parts_) {
+    if (!part.algorithm.empty() && std::ranges::count(names, part.algorithm) == 0) names.push_back(part.algorithm);
+  }
+  return {[parts = parts_] {
+            for (const Launch& part : parts) part.run();
+          },
+          join(names, kPartSeparator)};
+}
+
 }  // namespace bench

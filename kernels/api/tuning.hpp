@@ -27,15 +27,27 @@ using Candidate = Variant<std::function<void()>>;
 /// and `search_seconds` have passed, the rest are left out. Throws Unsupported if none works.
 Launch fastest_of(const Setup& setup, std::span<const Candidate> candidates, double search_seconds = 3.0);
 
-template <class Kernel>
-struct Tuned {
-  std::string name;
-  Kernel kernel;
+/// A launch put together from parts that are tuned one after another.
+class Sequence {
+ public:
+  explicit Sequence(Setup setup) : setup_(std::move(setup)) {}
+
+  /// For preparing the next part. It holds the choices so far, so parts with the same candidates are tuned once.
+  [[nodiscard]] const Setup& setup() const { return setup_; }
+  /// Also runs the part, so that the next is tuned on real values.
+  void add(Launch part);
+  [[nodiscard]] Launch launch() const;
+
+ private:
+  Setup setup_;
+  std::vector<Launch> parts_;
 };
 
-/// Likewise for a part of a launch that takes arguments. `trial` calls a kernel with typical ones.
+/// The name and the kernel of the fastest variant of a part that takes arguments. `trial` calls a kernel with typical
+/// ones.
 template <class Kernel>
-Tuned<Kernel> fastest_variant(const Setup& setup, const std::vector<Variant<Kernel>>& variants, const auto& trial) {
+std::pair<std::string, Kernel> fastest_variant(const Setup& setup, const std::vector<Variant<Kernel>>& variants,
+                                               const auto& trial) {
   std::vector<Candidate> candidates;
   candidates.reserve(variants.size());
   for (const Variant<Kernel>& variant : variants) {

@@ -20,7 +20,7 @@ if(NOT CUDAToolkit_FOUND)
 endif()
 
 # The static runtime lets a module load, and say what is wrong, on a machine with no CUDA libraries.
-bench_add_module(module_cuda cuda cuda cuda/describe.cpp cuda/gpu_device.cpp cuda/nvml.cpp cuda/sweep.cu
+bench_add_module(module_cuda cuda cuda cuda/describe.cpp cuda/gpu_device.cpp cuda/nvml.cpp cuda/stream_kernels.cu
                  cuda/tiled/matrix_product.cu)
 target_link_libraries(module_cuda PRIVATE CUDA::cudart_static ${CMAKE_DL_LIBS})
 

@@ -63,7 +63,11 @@ struct Patches {
 
 struct GroupFilters : DepthMajor<float> {
   using DepthMajor::DepthMajor;
-  __device__ Line line(int index) const { return DepthMajor::line(index) + blockIdx.z * lines * depth; }
+  __device__ Line line(int index) const {
+    Line filter = DepthMajor::line(index);
+    filter.start += blockIdx.z * lines * depth;
+    return filter;
+  }
 };
 
 struct StoreGroup : StoreRows {

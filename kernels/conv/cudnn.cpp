@@ -38,7 +38,7 @@ Launch prepare(const Setup& setup) {
           .set(CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_ALPHA, CUDNN_TYPE_FLOAT, std::vector{cudnn::kOne})
           .set(CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_BETA, CUDNN_TYPE_FLOAT, std::vector{cudnn::kZero})
           .finalize();
-  return fastest_of(setup, cudnn::engine_candidates(setup, operation, kMostEngines));
+  return fastest_of(setup, cudnn::engine_candidates(setup, operation, kMostEngines, true));
 }
 
 const Register kCudnn([] {

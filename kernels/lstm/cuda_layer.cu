@@ -18,16 +18,14 @@ Launch prepare_projection(const Setup& setup, const std::string& label, const Ow
 }
 
 template <class Element>
-Tuned<Recurrence<Element>> fastest_recurrence(const Setup& setup, const std::vector<OwnLayer<Element>>& layers,
-                                              Technique technique) {
-  const OwnLayer<Element>& first = layers.front();
-  Recurrences<Element> variants;
-  if (first.gates != nullptr && technique != Technique::step)
-    variants = persistent_recurrences(setup, first, technique);
+Launch prepare_recurrence(const Setup& setup, const OwnLayer<Element>& layer, Technique technique) {
+  std::vector<Candidate> candidates;
+  if (layer.gates != nullptr && technique != Technique::step)
+    candidates = persistent_recurrences(setup, layer, technique);
   if (technique == Technique::any || technique == Technique::step)
-    std::ranges::move(step_recurrences(setup, layers), std::back_inserter(variants));
-  if (variants.empty()) throw Unsupported("this GPU cannot hold the weights that way");
-  return fastest_variant(setup, variants, [&](const Recurrence<Element>& recurrence) { recurrence(first); });
+    std::ranges::move(step_recurrences(setup, layer), std::back_inserter(candidates));
+  if (candidates.empty()) throw Unsupported("this GPU cannot hold the weights that way");
+  return fastest_of(setup, candidates);
 }
 
 template <class Element>
@@ -63,17 +61,13 @@ const Register kCluster([] { return describe<Technique::cluster>("cuda-cluster",
 
 template <class Element>
 Launch prepare_layers(const Setup& setup, const std::vector<OwnLayer<Element>>& layers, Technique technique) {
-  const auto [name, recurrence] = fastest_recurrence(setup, layers, technique);
-  std::vector<Launch> parts;
-  Setup remembering = setup;  // The layers above the first are alike, so the second one's choice serves the rest.
+  Sequence sequence(setup);
   for (const OwnLayer<Element>& layer : layers) {
-    if (layer.gates != nullptr) {
-      parts.push_back(prepare_projection(remembering, parts.empty() ? "input " : "upper ", layer));
-      remembering.choice.append(kPartSeparator).append(parts.back().algorithm);
-    }
-    parts.push_back({[layer, recurrence = recurrence] { recurrence(layer); }, name});
+    if (layer.gates != nullptr)
+      sequence.add(prepare_projection(sequence.setup(), &layer == layers.data() ? "input " : "upper ", layer));
+    sequence.add(prepare_recurrence(sequence.setup(), layer, technique));
   }
-  return in_sequence(parts);
+  return sequence.launch();
 }
 
 template Launch prepare_layers(const Setup&, const std::vector<OwnLayer<float>>&, Technique);

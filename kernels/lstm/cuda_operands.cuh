@@ -16,7 +16,9 @@ template <class Element>
 struct GateRows : gpu::DepthMajor<Element> {
   using Base = gpu::DepthMajor<Element>;
   using Base::Base;
-  __device__ typename Base::Line line(int index) const { return Base::line(gate_row(index, this->lines / kGates)); }
+  __device__ typename Base::Line line(int index) const {
+    return Base::line(index < this->lines ? gate_row(index, this->lines / kGates) : index);
+  }
 };
 
 /// Two matrices side by side: x beside h, or their weights. The first may have no depth.
@@ -34,11 +36,13 @@ struct Joined {
         lines(lines),
         aligned(gpu::rows_are_aligned(first, first_depth) && gpu::rows_are_aligned(second, second_depth)) {}
 
-  __device__ Line line(int index) const { return min(kIsWeights ? gate_row(index, lines / kGates) : index, lines - 1); }
+  __device__ Line line(int index) const {
+    return index >= lines ? -1 : kIsWeights ? gate_row(index, lines / kGates) : index;
+  }
   __device__ gpu::Address<Element> at(Line line, int k) const {
     const bool in_first = k < first_depth;
     return {(in_first ? first + k : second + (k - first_depth)) + line * (in_first ? first_depth : second_depth),
-            k < first_depth + second_depth};
+            line >= 0 && k < first_depth + second_depth};
   }
 
   const Element* first;
@@ -56,6 +60,6 @@ using ProjectionLoops =
 template <class Element>
 using StepLoops =
     std::conditional_t<std::is_same_v<Element, float>, gpu::LoopList<gpu::Simt32x64, gpu::Simt32x64, gpu::Simt64x128>,
-                       gpu::LoopList<gpu::Mma64x32, gpu::Mma64x32, gpu::Mma64x64>>;
+                       gpu::LoopList<gpu::Mma64x32, gpu::Mma64x32, gpu::Mma64x64, gpu::Mma64x128>>;
 
 }  // namespace bench::lstm

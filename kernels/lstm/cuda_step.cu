@@ -17,7 +17,7 @@ struct FinishStep {
   StepState<Element> state;
   const Element* bias;
   float4* gates;
-  bool keeps_gates;
+  bool is_training;
   int hidden;
 
   __device__ __forceinline__ void operator()(int row, int column, float4 sums) const {
@@ -25,7 +25,7 @@ struct FinishStep {
     const int at = row * hidden + unit;
     sums = sums + gates_of(bias, unit, hidden);
     const Cell next = state.advance(at, gates == nullptr ? sums : sums + gates[at]);
-    if (keeps_gates) gates[at] = next.gates;
+    if (is_training) gates[at] = next.gates;
   }
 };
 
@@ -40,7 +40,7 @@ struct Step {
         weights(layer.gates == nullptr ? layer.input_weights : nullptr, input_depth(layer), layer.recurrent_weights,
                 layer.hidden, kGates * layer.hidden),
         finish{layer.state_at(step), layer.bias, layer.gates == nullptr ? nullptr : layer.gates + step * layer.state(),
-               layer.keeps_gates, layer.hidden} {}
+               layer.is_training, layer.hidden} {}
 
   static int input_depth(const OwnLayer<Element>& layer) { return layer.gates == nullptr ? layer.input : 0; }
 
@@ -88,52 +88,50 @@ __global__ __launch_bounds__(kMostStreamThreads) void stream_weights(Step<Elemen
 }
 
 template <class Element>
-Recurrence<Element> step_by_step(std::function<void(const Step<Element>&)> kernel) {
-  return [kernel](const OwnLayer<Element>& layer) {
+std::function<void()> step_by_step(const OwnLayer<Element>& layer, auto kernel) {
+  return [=] {
     for (int step = 0; step < layer.steps; ++step) kernel(Step<Element>(layer, step));
   };
 }
 
 template <class Element>
-void add_streaming(const Setup& setup, const OwnLayer<Element>& layer, bool aligned, Recurrences<Element>& variants) {
+void add_streaming(const Setup& setup, const OwnLayer<Element>& layer, bool aligned,
+                   std::vector<Candidate>& candidates) {
   const int rows = layer.batch == 1 && aligned ? 1 : 4;
   const auto kernel = !aligned    ? stream_weights<Element, 4, false>
                       : rows == 1 ? stream_weights<Element, 1, true>
                                   : stream_weights<Element, 4, true>;
   for (unsigned threads = kWarp; threads <= kMostStreamThreads; threads *= 2) {
     const Grid grid{dim3(layer.hidden, blocks_for(layer.batch, rows)), threads, stream_of(setup)};
-    variants.push_back({"step, streamed by " + std::to_string(threads), [=] {
-                          return step_by_step<Element>([=](const Step<Element>& step) { launch(kernel, grid, step); });
-                        }});
+    candidates.push_back({"step, streamed by " + std::to_string(threads), [=] {
+                            return step_by_step(layer, [=](const Step<Element>& step) { launch(kernel, grid, step); });
+                          }});
   }
 }
 
 }  // namespace
 
 template <class Element>
-Recurrences<Element> step_recurrences(const Setup& setup, const std::vector<OwnLayer<Element>>& layers) {
+std::vector<Candidate> step_recurrences(const Setup& setup, const OwnLayer<Element>& layer) {
   using Operands = Step<Element>;
-  const OwnLayer<Element>& layer = layers.front();
-  const bool aligned = std::ranges::all_of(layers, [](const OwnLayer<Element>& each) {
-    const Operands step(each, 0);
-    return step.inputs.aligned && step.weights.aligned;
-  });
-  Recurrences<Element> variants;
-  if (layer.batch <= kLargestStreamBatch) add_streaming(setup, layer, aligned, variants);
+  const Operands first(layer, 0);
+  const bool aligned = first.inputs.aligned && first.weights.aligned;
+  std::vector<Candidate> candidates;
+  if (layer.batch <= kLargestStreamBatch) add_streaming(setup, layer, aligned, candidates);
   const ProductSizes sizes{layer.batch, kGates * layer.hidden, Operands::input_depth(layer) + layer.hidden};
   for (const auto& tiled : product_variants<typename Operands::Inputs, typename Operands::Weights, FinishStep<Element>>(
            setup, "step, ", sizes, aligned, StepLoops<Element>{})) {
-    variants.push_back({tiled.name, [tiled] {
-                          return step_by_step<Element>([product = tiled.build()](const Operands& step) {
-                            product(step.inputs, step.weights, step.finish);
-                          });
-                        }});
+    candidates.push_back({tiled.name, [=] {
+                            return step_by_step(layer, [product = tiled.build()](const Operands& step) {
+                              product(step.inputs, step.weights, step.finish);
+                            });
+                          }});
   }
-  return variants;
+  return candidates;
 }
 
-template Recurrences<float> step_recurrences(const Setup&, const std::vector<OwnLayer<float>>&);
-template Recurrences<__half> step_recurrences(const Setup&, const std::vector<OwnLayer<__half>>&);
-template Recurrences<__nv_bfloat16> step_recurrences(const Setup&, const std::vector<OwnLayer<__nv_bfloat16>>&);
+template std::vector<Candidate> step_recurrences(const Setup&, const OwnLayer<float>&);
+template std::vector<Candidate> step_recurrences(const Setup&, const OwnLayer<__half>&);
+template std::vector<Candidate> step_recurrences(const Setup&, const OwnLayer<__nv_bfloat16>&);
 
 }  // namespace bench::lstm

@@ -17,9 +17,10 @@ std::vector<TensorSpec> tensors(const Problem& problem) {
   const Shape shape = shape_of(problem);
   const double limit = lstm::weights_spec(shape, kFloat).high;
   const Index count = parameter_count(shape);
+  // Targets around zero would make the sums over the batch cancel, and leave gradients that are mostly rounding.
   // The state is that of a run under way: at the first step Adam's update is ±rate whatever the gradient's size.
   return {{"x", Role::input, problem.type(), checked_product({shape.steps, shape.batch, shape.input})},
-          {"targets", Role::input, kFloat, shape.batch},
+          {"targets", Role::input, kFloat, shape.batch, 0.5, 1.5},
           {"step number", Role::input, kFloat, 1, 10, 100},
           {"parameters", Role::weight, kFloat, count, -limit, limit},
           {"first moments", Role::weight, kFloat, count, -1e-3, 1e-3},

@@ -81,7 +81,7 @@ Matmul::Matmul(const Setup& setup, const std::string& label, Sizes sizes, const 
                           return variant;
                         }});
   }
-  *this = fastest_variant(setup, variants, [&](const Matmul& variant) { variant(a, b, c); }).kernel;
+  *this = fastest_variant(setup, variants, [&](const Matmul& variant) { variant(a, b, c); }).second;
 }
 
 void Matmul::operator()(const void* a, const void* b, void* c) const {

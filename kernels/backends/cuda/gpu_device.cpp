@@ -4,7 +4,7 @@
 #include "kernels/api/backend.hpp"
 #include "kernels/backends/cuda/nvml.hpp"
 #include "kernels/backends/cuda/runtime.hpp"
-#include "kernels/backends/cuda/sweep.hpp"
+#include "kernels/backends/cuda/stream_kernels.hpp"
 
 namespace bench::gpu {
 namespace {
@@ -23,7 +23,12 @@ Owned<cudaStream_t> open_stream(int device) {
 class GpuDevice : public Device {
  public:
   explicit GpuDevice(int index)
-      : stream_(open_stream(index)), start_(make_event()), stop_(make_event()), nvml_(index) {}
+      : stream_(open_stream(index)),
+        start_(make_event()),
+        stop_(make_event()),
+        gate_(own(cudaFreeHost,
+                  [](void** flag) { check(cudaHostAlloc(flag, sizeof(int), cudaHostAllocMapped), "cudaHostAlloc"); })),
+        nvml_(index) {}
 
   Memory allocate(Index bytes) override {
     return own(cudaFree, [&](void** data) { check(cudaMalloc(data, bytes), "cudaMalloc"); });
@@ -50,8 +55,16 @@ class GpuDevice : public Device {
 
   Replay record(std::function<void()> work, bool capturable) override {
     const Owned<cudaGraphExec_t> graph = capturable ? capture(work) : nullptr;
-    if (graph) work = [this, graph] { check(cudaGraphLaunch(graph.get(), stream_.get()), "cudaGraphLaunch"); };
-    return {[this, work] { return seconds_between_events(work); }, graph ? "graph" : "stream"};
+    if (!graph) return {[this, work] { return seconds_between_events(work); }, "stream"};
+    return {
+        [this, graph] {
+          // The stream waits until the whole graph is queued, so that the host's launch cost stays out of the time.
+          volatile int& is_open = *static_cast<int*>(gate_.get());
+          is_open = 0;
+          hold_stream(&is_open, stream_.get());
+          return seconds_between_events([&] { check(cudaGraphLaunch(graph.get(), stream_.get()), "cudaGraphLaunch"); });
+        },
+        "graph"};
   }
 
  private:
@@ -82,6 +95,7 @@ class GpuDevice : public Device {
     check(cudaEventRecord(start_.get(), stream_.get()), "cudaEventRecord");
     work();
     check(cudaEventRecord(stop_.get(), stream_.get()), "cudaEventRecord");
+    *static_cast<volatile int*>(gate_.get()) = 1;
     check(cudaEventSynchronize(stop_.get()), "cudaEventSynchronize");
     float milliseconds = 0;
     check(cudaEventElapsedTime(&milliseconds, start_.get(), stop_.get()), "cudaEventElapsedTime");
@@ -91,6 +105,7 @@ class GpuDevice : public Device {
   Owned<cudaStream_t> stream_;
   Owned<cudaEvent_t> start_;
   Owned<cudaEvent_t> stop_;
+  Memory gate_;
   Nvml nvml_;
 };
 

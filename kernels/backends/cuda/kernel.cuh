@@ -50,25 +50,20 @@ __device__ __forceinline__ void store_vector(Element* to, const Vector<Element>&
   *reinterpret_cast<uint4*>(to) = bits_of(vector);
 }
 
-/// The vector at `first` in a row of `length` elements, with zeros past its end. `aligned` promises that the row
-/// starts on 16 bytes and holds whole vectors.
-template <class Element>
-__device__ __forceinline__ Vector<Element> load_in_row(const Element* row, int first, int length, bool aligned) {
-  Vector<Element> vector{};
-  if (aligned) {
-    if (first < length) vector = load_vector(row + first);
-  } else {
-#pragma unroll
-    for (int i = 0; i < Vector<Element>::kSize; ++i) {
-      if (first + i < length) vector.at[i] = row[first + i];
-    }
-  }
-  return vector;
-}
-
 template <class Element>
 __host__ __device__ bool rows_are_aligned(const Element* data, Index length) {
   return reinterpret_cast<std::uintptr_t>(data) % 16 == 0 && length % Vector<Element>::kSize == 0;
+}
+
+/// The vector at `first` in a row of `length` elements of any alignment, with zeros past its end.
+template <class Element>
+__device__ __forceinline__ Vector<Element> load_in_row(const Element* row, int first, int length) {
+  Vector<Element> vector{};
+#pragma unroll
+  for (int i = 0; i < Vector<Element>::kSize; ++i) {
+    if (first + i < length) vector.at[i] = row[first + i];
+  }
+  return vector;
 }
 
 __device__ __forceinline__ float warp_sum(float value) {
@@ -77,9 +72,18 @@ __device__ __forceinline__ float warp_sum(float value) {
   return value;
 }
 
-// The hardware's exponential and reciprocal are good to two units in fp32's last place.
-__device__ __forceinline__ float sigmoid(float value) { return __fdividef(1.0F, 1.0F + __expf(-value)); }
-__device__ __forceinline__ float quick_tanh(float value) { return 2.0F * sigmoid(2.0F * value) - 1.0F; }
+/// 1 / (1 + 2^exponent), from the hardware's power and reciprocal, which are good to two units in fp32's last place.
+__device__ __forceinline__ float logistic_of_power(float exponent) {
+  float result;
+  asm("{ ex2.approx.ftz.f32 %0, %1; add.f32 %0, %0, 1.0; rcp.approx.ftz.f32 %0, %0; }" : "=f"(result) : "f"(exponent));
+  return result;
+}
+
+inline constexpr float kLog2E = 1.4426950408889634F;
+__device__ __forceinline__ float sigmoid(float value) { return logistic_of_power(-kLog2E * value); }
+__device__ __forceinline__ float quick_tanh(float value) {
+  return 2.0F * logistic_of_power(-2.0F * kLog2E * value) - 1.0F;
+}
 
 __device__ __forceinline__ Index grid_thread() { return static_cast<Index>(blockIdx.x) * blockDim.x + threadIdx.x; }
 
@@ -98,6 +102,10 @@ struct Grid {
     return {blocks, threads, shared_bytes, stream, &attribute, attribute.id == cudaLaunchAttributeIgnore ? 0U : 1U};
   }
 };
+
+inline cudaLaunchAttribute in_clusters(dim3 blocks) {
+  return {.id = cudaLaunchAttributeClusterDimension, .val = {.clusterDim = {blocks.x, blocks.y, blocks.z}}};
+}
 
 template <class... Parameters>
 void launch(void (*kernel)(Parameters...), Grid grid, std::type_identity_t<Parameters>... arguments) {

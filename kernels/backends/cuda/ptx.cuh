@@ -24,7 +24,60 @@ __device__ __forceinline__ unsigned shared_address(const void* pointer) {
   return static_cast<unsigned>(__cvta_generic_to_shared(pointer));
 }
 
+/// Hides where a value came from, so that the compiler keeps it in a register instead of working it out again.
+__device__ __forceinline__ int kept(int value) { return __shfl_sync(kAllLanes, value, threadIdx.x % kWarp); }
+
+// Shared memory by 32-bit address.
+
+template <class Value>
+__device__ __forceinline__ Value load_shared(unsigned address) {
+  Value value;
+  if constexpr (std::is_same_v<Value, float>) {
+    asm volatile("ld.shared.f32 %0, [%1];" : "=f"(value) : "r"(address) : "memory");
+  } else if constexpr (std::is_same_v<Value, float4>) {
+    asm volatile("ld.shared.v4.f32 {%0,%1,%2,%3}, [%4];"
+                 : "=f"(value.x), "=f"(value.y), "=f"(value.z), "=f"(value.w)
+                 : "r"(address)
+                 : "memory");
+  } else {
+    asm volatile("ld.shared.v4.u32 {%0,%1,%2,%3}, [%4];"
+                 : "=r"(value.x), "=r"(value.y), "=r"(value.z), "=r"(value.w)
+                 : "r"(address)
+                 : "memory");
+  }
+  return value;
+}
+
+__device__ __forceinline__ void store_shared(unsigned address, float value) {
+  asm volatile("st.shared.f32 [%0], %1;" ::"r"(address), "f"(value) : "memory");
+}
+
+__device__ __forceinline__ void store_shared(unsigned address, float4 value) {
+  asm volatile("st.shared.v4.f32 [%0], {%1,%2,%3,%4};" ::"r"(address), "f"(value.x), "f"(value.y), "f"(value.z),
+               "f"(value.w)
+               : "memory");
+}
+
 // Asynchronous copies from global to shared memory.
+
+/// 16 bytes, fresh from the L2. Before sm_80 the copy is made at once.
+__device__ __forceinline__ void copy_async(unsigned to, const void* from) {
+#if __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(to), "l"(from) : "memory");
+#else
+  asm volatile(
+      "{ .reg .b32 a, b, c, d; ld.volatile.global.v4.b32 {a,b,c,d}, [%1]; st.shared.v4.b32 [%0], {a,b,c,d}; }" ::"r"(
+          to),
+      "l"(from)
+      : "memory");
+#endif
+}
+
+__device__ __forceinline__ void wait_for_all_copies() {
+#if __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
+}
 
 /// 16 bytes, or zeros if not `valid`.
 __device__ __forceinline__ void copy_async(void* to, const void* from, bool valid) {
@@ -64,14 +117,16 @@ __device__ __forceinline__ void mma(float4& sums, uint4 a, uint2 b) {
   }
 }
 
-// Words that other blocks write while this one runs.
+// Words that other blocks read while this one runs.
 
-__device__ __forceinline__ uint4 load_volatile(const uint4* from) {
-  uint4 words;
-  asm volatile("ld.volatile.global.v4.u32 {%0,%1,%2,%3}, [%4];"
-               : "=r"(words.x), "=r"(words.y), "=r"(words.z), "=r"(words.w)
-               : "l"(from));
-  return words;
+__device__ __forceinline__ void store_relaxed(void* to, unsigned word) {
+  asm volatile("st.volatile.global.u32 [%0], %1;" ::"l"(to), "r"(word) : "memory");
+}
+
+__device__ __forceinline__ void store_relaxed(void* to, float4 words) {
+  asm volatile("st.volatile.global.v4.f32 [%0], {%1,%2,%3,%4};" ::"l"(to), "f"(words.x), "f"(words.y), "f"(words.z),
+               "f"(words.w)
+               : "memory");
 }
 
 // Clusters, and barriers in shared memory that count bytes.
@@ -81,32 +136,38 @@ __device__ __forceinline__ void sync_cluster() {
 }
 
 /// A phase of the barrier then ends with one arrival, and the bytes that the arrival announced.
-__device__ __forceinline__ void init_barrier(std::uint64_t* barrier) {
-  BENCH_FROM_SM90("mbarrier.init.shared::cta.b64 [%0], 1; fence.mbarrier_init.release.cluster;" ::"r"(
-      shared_address(barrier)) : "memory");
+__device__ __forceinline__ void init_barrier(unsigned barrier) {
+  BENCH_FROM_SM90(
+      "mbarrier.init.shared::cta.b64 [%0], 1; fence.mbarrier_init.release.cluster;" ::"r"(barrier) : "memory");
 }
 
-__device__ __forceinline__ void arrive_expecting(std::uint64_t* barrier, int bytes) {
-  BENCH_FROM_SM90("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(shared_address(barrier)),
-                  "r"(bytes) : "memory");
+__device__ __forceinline__ void arrive_expecting(unsigned barrier, int bytes) {
+  BENCH_FROM_SM90("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(barrier), "r"(bytes) : "memory");
 }
 
-__device__ __forceinline__ void wait_for_phase(std::uint64_t* barrier, int parity) {
+__device__ __forceinline__ void wait_for_phase(unsigned barrier, int parity) {
   for (unsigned done = 0; done == 0;) {
     BENCH_FROM_SM90(
         "{ .reg .pred p; mbarrier.try_wait.parity.shared::cta.b64 p, [%1], %2; selp.u32 %0, 1, 0, p; }" : "=r"(
-            done) : "r"(shared_address(barrier)),
+            done) : "r"(barrier),
         "r"(parity) : "memory");
   }
 }
 
+/// From global to shared memory, counting the bytes on the barrier. The fence orders it after ordinary accesses.
+__device__ __forceinline__ void copy_in_bulk(unsigned to, const void* from, int bytes, unsigned barrier) {
+  BENCH_FROM_SM90(
+      "fence.proxy.async.shared::cta; cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], "
+      "%2, [%3];" ::"r"(to),
+      "l"(from), "r"(bytes), "r"(barrier) : "memory");
+}
+
 /// Writes to the same place in the shared memory of the cluster's block `peer`, and counts the bytes on its barrier.
-__device__ __forceinline__ void store_to_peer(int peer, void* to, uint4 words, std::uint64_t* barrier) {
+__device__ __forceinline__ void store_to_peer(int peer, unsigned to, uint4 words, unsigned barrier) {
   BENCH_FROM_SM90(
       "{ .reg .u32 a, b; mapa.shared::cluster.u32 a, %0, %2; mapa.shared::cluster.u32 b, %1, %2;"
-      "  st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v4.b32 [a], {%3,%4,%5,%6}, [b]; }" ::"r"(
-          shared_address(to)),
-      "r"(shared_address(barrier)), "r"(peer), "r"(words.x), "r"(words.y), "r"(words.z), "r"(words.w) : "memory");
+      "  st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v4.b32 [a], {%3,%4,%5,%6}, [b]; }" ::"r"(to),
+      "r"(barrier), "r"(peer), "r"(words.x), "r"(words.y), "r"(words.z), "r"(words.w) : "memory");
 }
 
 }  // namespace bench::gpu::ptx

@@ -3,6 +3,7 @@
 
 #include <cuda_runtime_api.h>
 
+#include <cstdlib>
 #include <memory>
 #include <stdexcept>
 #include <string>
@@ -49,6 +50,11 @@ inline int multiprocessors() { return device_attribute(cudaDevAttrMultiProcessor
 /// 90 for 9.0.
 inline int compute_capability() {
   return 10 * device_attribute(cudaDevAttrComputeCapabilityMajor) + device_attribute(cudaDevAttrComputeCapabilityMinor);
+}
+
+/// BENCH_NO_CLUSTERS makes a card that has them take the paths of those that do not.
+inline bool has_clusters() {
+  return std::getenv("BENCH_NO_CLUSTERS") == nullptr && device_attribute(cudaDevAttrClusterLaunch) != 0;
 }
 
 /// Older cards would quietly compute tf32 in fp32, and have no bf16 at all.

@@ -13,13 +13,15 @@ constexpr Index kMostNotes = 32;
 // Each takes a large part of a second to compile, in every round that uses it.
 constexpr int kMostCompiledEngines = 2;
 
+/// An engine that only may reduce in less than fp32 stays: some of the fastest are marked so, and the check would show
+/// it.
 bool keeps_precision(const Descriptor& engine, Precision precision) {
   const auto notes = engine.values<cudnnBackendNumericalNote_t>(CUDNN_ATTR_ENGINE_NUMERICAL_NOTE,
                                                                 CUDNN_TYPE_NUMERICAL_NOTE, kMostNotes);
   return std::ranges::none_of(notes, [&](cudnnBackendNumericalNote_t note) {
-    return note == CUDNN_NUMERICAL_NOTE_DOWN_CONVERT_INPUTS ||
-           note == CUDNN_NUMERICAL_NOTE_REDUCED_PRECISION_REDUCTION ||
-           (note == CUDNN_NUMERICAL_NOTE_TENSOR_CORE && precision == Precision::fp32);
+    if (note == CUDNN_NUMERICAL_NOTE_DOWN_CONVERT_INPUTS) return storage_type(precision) == ElementType::f32;
+    return precision == Precision::fp32 &&
+           (note == CUDNN_NUMERICAL_NOTE_TENSOR_CORE || note == CUDNN_NUMERICAL_NOTE_REDUCED_PRECISION_REDUCTION);
   });
 }
 
@@ -55,7 +57,7 @@ std::vector<Descriptor> offers(const Descriptor& graph, cudnnBackendHeurMode_t m
   }
 }
 
-std::function<void()> build_plan(const Setup& setup, const Descriptor& config) {
+std::function<void()> plan_and_bind(const Setup& setup, const Descriptor& config) {
   cudnnHandle_t library = handle(setup);
   const Descriptor plan = Descriptor(CUDNN_BACKEND_EXECUTION_PLAN_DESCRIPTOR)
                               .set(CUDNN_ATTR_EXECUTION_PLAN_HANDLE, CUDNN_TYPE_HANDLE, std::vector{library})
@@ -75,6 +77,19 @@ std::function<void()> build_plan(const Setup& setup, const Descriptor& config) {
   return [library, plan, arguments, workspace] {
     check(cudnnBackendExecute(library, plan.get(), arguments.get()), "cudnnBackendExecute");
   };
+}
+
+/// The heuristics also offer engines that then fail to compile or to launch. Those drop out, as long as the GPU is
+/// sound.
+std::function<void()> build_plan(const Setup& setup, const Descriptor& config) {
+  try {
+    std::function<void()> run = plan_and_bind(setup, config);
+    run();
+    return run;
+  } catch (const Refused& refusal) {
+    setup.device->synchronize();
+    throw Unsupported(refusal.what());
+  }
 }
 
 }  // namespace
@@ -119,7 +134,8 @@ Descriptor tensor(const Setup& setup, Index index, const std::vector<Index>& siz
       .finalize();
 }
 
-std::vector<Candidate> engine_candidates(const Setup& setup, const Descriptor& operation, std::size_t most) {
+std::vector<Candidate> engine_candidates(const Setup& setup, const Descriptor& operation, std::size_t most,
+                                         bool multiplies) {
   const Descriptor graph = Descriptor(CUDNN_BACKEND_OPERATIONGRAPH_DESCRIPTOR)
                                .set(CUDNN_ATTR_OPERATIONGRAPH_HANDLE, CUDNN_TYPE_HANDLE, std::vector{handle(setup)})
                                .set(CUDNN_ATTR_OPERATIONGRAPH_OPS, operation)
@@ -129,7 +145,7 @@ std::vector<Candidate> engine_candidates(const Setup& setup, const Descriptor& o
   for (const cudnnBackendHeurMode_t mode : {CUDNN_HEUR_MODE_A, CUDNN_HEUR_MODE_FALLBACK}) {
     for (const Descriptor& config : offers(graph, mode)) {
       const Descriptor engine = config.children(CUDNN_ATTR_ENGINECFG_ENGINE, CUDNN_BACKEND_ENGINE_DESCRIPTOR, 1).at(0);
-      if (!keeps_precision(engine, setup.problem.precision)) continue;
+      if (multiplies && !keeps_precision(engine, setup.problem.precision)) continue;
       const std::string name = name_of(config, engine);
       const bool compiles = needs_compiling(engine);
       std::vector<Candidate>& kind = compiles ? compiled : candidates;
@@ -144,7 +160,11 @@ std::vector<Candidate> engine_candidates(const Setup& setup, const Descriptor& o
 }
 
 std::vector<Candidate> pointwise_candidates(const Setup& setup, cudnnPointwiseMode_t mode, Index count) {
-  const auto flat = [&](Index index) { return tensor(setup, index, {1, 1, count}, {count, count, 1}); };
+  // The engines take images and not flat arrays, so the elements become the channels of a column of pixels.
+  const Index channels = std::gcd(count, Index{256});
+  const auto flat = [&](Index index) {
+    return tensor(setup, index, {1, channels, count / channels, 1}, {count, 1, channels, channels});
+  };
   const Descriptor function =
       Descriptor(CUDNN_BACKEND_POINTWISE_DESCRIPTOR)
           .set(CUDNN_ATTR_POINTWISE_MODE, CUDNN_TYPE_POINTWISE_MODE, std::vector{mode})
@@ -155,7 +175,7 @@ std::vector<Candidate> pointwise_candidates(const Setup& setup, cudnnPointwiseMo
       .set(CUDNN_ATTR_OPERATION_POINTWISE_XDESC, flat(0))
       .set(CUDNN_ATTR_OPERATION_POINTWISE_YDESC, flat(std::ssize(setup.tensors) - 1));
   if (setup.tensors.size() > 2) operation.set(CUDNN_ATTR_OPERATION_POINTWISE_BDESC, flat(1));
-  return engine_candidates(setup, operation.finalize(), kMostOffers);
+  return engine_candidates(setup, operation.finalize(), kMostOffers, false);
 }
 
 }  // namespace bench::cudnn

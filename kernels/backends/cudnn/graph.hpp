@@ -50,9 +50,11 @@ class Descriptor {
 /// The problem's tensor at `index`.
 Descriptor tensor(const Setup& setup, Index index, const std::vector<Index>& sizes, const std::vector<Index>& strides);
 
-/// The engines that the heuristics offer for an operation on all of the problem's tensors, best guess first, without
-/// those that would compute in less than the problem's precision.
-std::vector<Candidate> engine_candidates(const Setup& setup, const Descriptor& operation, std::size_t most);
+/// The engines that the heuristics offer for an operation on all of the problem's tensors, best guess first. Where it
+/// `multiplies`, those that would do so in less than the problem's precision are left out; the general engine carries
+/// the tensor-core note even for a plain sum.
+std::vector<Candidate> engine_candidates(const Setup& setup, const Descriptor& operation, std::size_t most,
+                                         bool multiplies);
 
 /// Likewise for a pointwise operation on flat tensors, the last of which is the output.
 std::vector<Candidate> pointwise_candidates(const Setup& setup, cudnnPointwiseMode_t mode, Index count);

@@ -1,5 +1,12 @@
-// All steps of a layer in one launch. In each turn a block receives a chunk of h, multiplies it with the weights that
-// it holds, adds up the slices, advances the cells of its units, and sends their new h.
+// All steps of a layer in one launch. In each turn a block receives a chunk of messages, multiplies it with the weights
+// that it holds, adds up the slices, advances its units, and sends their part of the next messages.
+// A step is a chain of latencies, so every address is worked out ahead, and all that can wait comes after the send.
+//
+// A Pass (forward or backward) gives:
+//   kUnitsPerQuad             1 where a quad is one unit's gates; 4 where it is four units, each finished by one helper
+//   weight, first_message     what is multiplied
+//   load, advance, store      one unit at one step; `at` indexes [steps,batch,hidden]
+//   first_carry, close        the one float that a unit hands from step to step
 #pragma once
 
 #include "kernels/lstm/persistent/plan.cuh"
@@ -9,95 +16,135 @@ namespace bench::lstm {
 /// Where things lie in shared memory, in 16-byte vectors. The core's weights come first.
 template <class Core, class Exchange>
 struct SharedLayout {
-  int inbox, sums, cells, end;
+  int inbox, sums, sums_buffer, carries, end;
 
+  // Without a block-wide barrier after its wait, an exchange needs the sums double-buffered too.
   __host__ __device__ explicit SharedLayout(const Plan& plan)
-      : inbox(Core::kSharedVectors),
-        sums(inbox + Exchange::kBuffers * plan.inbox_rows * plan.pitch / gpu::Vector<typename Core::Element>::kSize),
-        cells(sums + Exchange::kBuffers * plan.chunk * plan.sums_pitch()),
-        end(cells + ceil_div(plan.group_rows, plan.chunk) * kRecurrenceThreads / 4) {}
+      : inbox(Core::kSharedOperands * kRecurrenceThreads),
+        sums(inbox + 2 * plan.inbox_rows * plan.pitch / gpu::Vector<typename Core::Element>::kSize),
+        sums_buffer(Exchange::kIsChunked ? 0 : plan.chunk * plan.sums_pitch()),
+        carries(sums + sums_buffer + plan.chunk * plan.sums_pitch()),
+        end(carries + ceil_div(plan.group_rows, plan.chunk) * kRecurrenceThreads / 4) {}
 };
 
-__device__ __forceinline__ float4 add_up_slices(const Plan& plan, const Duty& duty, const float4* sums, bool has_row) {
-  float4 total{};
-  if (has_row) {
-    const float4* mine = sums + duty.row * plan.sums_pitch() + duty.unit;
-#pragma unroll 4
-    for (int slice = duty.helper; slice < plan.slices; slice += plan.helpers) total = total + mine[slice * plan.units];
-  }
-  const auto add_helper = [&](int distance) {
-    const auto other = [&](float value) { return __shfl_xor_sync(gpu::kAllLanes, value, distance); };
-    total = total + float4{other(total.x), other(total.y), other(total.z), other(total.w)};
-  };
-  if (plan.helpers > 1) add_helper(16);
-  if (plan.helpers > 2) add_helper(8);
-  return total;
+/// packed[block,operand,thread]
+template <class Core, class Pass>
+__global__ void pack_weights(Pass pass, Plan plan, uint4* packed) {
+  packed[(blockIdx.x * Core::kOperands + blockIdx.y) * kRecurrenceThreads + threadIdx.x] = Core::operand(
+      plan, blockIdx.y,
+      [&](int quad, int component, int k) { return pass.weight(blockIdx.x * plan.quads + quad, component, k); });
 }
 
-template <class Core, class Exchange, class Element = typename Core::Element>
-__global__ __launch_bounds__(kRecurrenceThreads, 1) void recur(const __grid_constant__ OwnLayer<Element> layer,
-                                                               const __grid_constant__ Plan plan, Element* mailbox) {
+class SliceAdder {
+ public:
+  __device__ SliceAdder(const Plan& plan, const Duty& duty)
+      : reads_(gpu::ptx::kept(
+            (min(duty.row, plan.chunk - 1) * plan.sums_pitch() + duty.helper * plan.quads + duty.quad) * 16)),
+        stride_(gpu::ptx::kept(plan.helpers * plan.quads * 16)),
+        rounds_(gpu::ptx::kept(plan.rounds)),
+        per_warp_(gpu::ptx::kept(gpu::kWarp / plan.helpers)) {}
+
+  /// Every helper gets the total.
+  __device__ __forceinline__ float4 operator()(unsigned sums) const {
+    const auto round = [&](unsigned from) {
+      const auto slice = [&](int i) { return gpu::ptx::load_shared<float4>(from + i * stride_); };
+      const float4 parts[kSlicesAtOnce] = {slice(0), slice(1), slice(2), slice(3)};
+      return (parts[0] + parts[1]) + (parts[2] + parts[3]);
+    };
+    float4 total = round(sums + reads_);
+#pragma unroll 1
+    for (int i = 1; i < rounds_; ++i) total = total + round(sums + reads_ + i * kSlicesAtOnce * stride_);
+#pragma unroll 1
+    for (int distance = per_warp_; distance < gpu::kWarp; distance *= 2) {
+      const auto other = [&](float value) { return __shfl_xor_sync(gpu::kAllLanes, value, distance); };
+      total = total + float4{other(total.x), other(total.y), other(total.z), other(total.w)};
+    }
+    return total;
+  }
+
+ private:
+  unsigned reads_, stride_;
+  int rounds_, per_warp_;
+};
+
+template <class Core, class Exchange, class Pass>
+__global__ __launch_bounds__(kRecurrenceThreads, 1) void recur(const __grid_constant__ Pass pass,
+                                                               const __grid_constant__ Plan plan, const uint4* packed,
+                                                               typename Pass::Element* mailbox) {
+  using gpu::ptx::kept;
   extern __shared__ uint4 shared[];
   const SharedLayout<Core, Exchange> layout(plan);
   const Duty duty(plan);
-  const int unit = blockIdx.x * plan.units + duty.unit;
   const int top = blockIdx.y * plan.group_rows;
-  const int bottom = min(top + plan.group_rows, layer.batch);
-  const auto turn_at = [&](int step, int row) { return Turn{step, row, min(plan.chunk, bottom - row)}; };
-  const auto is_mine = [&](Turn turn) { return duty.row < turn.rows && unit < layer.hidden; };
-  const auto state_index = [&](Turn turn) { return (turn.row + duty.row) * layer.hidden + unit; };
-  const auto input_sums = [&](Turn turn) {
-    return is_mine(turn) && turn.step < layer.steps ? layer.gates[turn.step * layer.state() + state_index(turn)]
-                                                    : float4{};
+  const int group_rows = kept(min(plan.group_rows, plan.batch - top));
+  const int unit = (blockIdx.x * plan.quads + duty.quad) * Pass::kUnitsPerQuad + duty.helper % Pass::kUnitsPerQuad;
+  const int row = kept(duty.row);
+  const int own_row =
+      kept(unit < plan.hidden ? duty.row : kLargestChunk);  // Below a turn's rows where it has a unit in it.
+  const bool is_writer = kept(duty.helper < Pass::kUnitsPerQuad) != 0;
+  const int warps_first_row = __shfl_sync(gpu::kAllLanes, duty.row, 0);
+
+  // What stays on the chip: the weights, and each chunk's carries.
+  const Core core(plan, packed + blockIdx.x * Core::kOperands * kRecurrenceThreads + threadIdx.x, shared);
+  const auto constants = pass.constants(min(unit, plan.hidden - 1), duty.helper);
+  float* const carries = reinterpret_cast<float*>(shared + layout.carries) + threadIdx.x;
+  const auto for_own_chunks = [&](auto action) {
+    for (int first = 0, chunk = 0; first < group_rows; first += plan.chunk, ++chunk) {
+      if (own_row < min(plan.chunk, group_rows - first))
+        action(carries[chunk * kRecurrenceThreads], (top + first + row) * plan.hidden + unit);
+    }
   };
+  for (int i = layout.inbox + threadIdx.x; i < layout.end; i += kRecurrenceThreads) shared[i] = {};
+  __syncthreads();
+  for_own_chunks([&](float& carry, int index) { carry = pass.first_carry(index); });
+  Exchange exchange(pass, plan, duty, is_writer && unit < plan.hidden ? unit * Pass::kUnitsPerQuad : -1,
+                    shared + layout.inbox, mailbox);
+  const SliceAdder add_slices(plan, duty);
 
-  // What stays on the chip: weights, biases, and each chunk's cells.
-  const Core core(layer, plan, shared);
-  const float4 bias = unit < layer.hidden ? gates_of(layer.bias, unit, layer.hidden) : float4{};
-  float* const cells = reinterpret_cast<float*>(shared + layout.cells) + threadIdx.x;
-  for (int row = top, chunk = 0; row < bottom; row += plan.chunk, ++chunk) {
-    const Turn turn = turn_at(0, row);
-    cells[chunk * kRecurrenceThreads] = is_mine(turn) ? static_cast<float>(layer.first_cell[state_index(turn)]) : 0.0F;
-  }
-  for (int i = layout.inbox + threadIdx.x; i < layout.sums; i += kRecurrenceThreads) shared[i] = {};
-  Exchange exchange(layer, plan, reinterpret_cast<Element*>(shared + layout.inbox), mailbox);
+  const unsigned first_sums = kept(gpu::ptx::shared_address(shared + layout.sums));
+  const unsigned sums_buffer = kept(layout.sums_buffer * 16);
+  const unsigned first_carry = kept(gpu::ptx::shared_address(carries));
+  const int steps = kept(plan.steps);
+  const int step_stride = kept((Pass::kIsBackward ? -plan.batch : plan.batch) * plan.hidden);
+  int step_at = ((Pass::kIsBackward ? steps - 1 : 0) * plan.batch + top + row) * plan.hidden + unit;
+  int rows = min(plan.chunk, group_rows);
+  typename Pass::Loaded loaded{};
+  if (own_row < rows) loaded = pass.load(step_at);
 
-  Turn turn = turn_at(0, top);
-  float4 input = input_sums(turn);
-  for (int chunk = 0; turn.step < layer.steps;) {
-    // Everything that does not depend on h comes before the wait for it.
-    const bool wraps = turn.row + plan.chunk >= bottom;
-    const Turn next = wraps ? turn_at(turn.step + 1, top) : turn_at(turn.step, turn.row + plan.chunk);
-    const float4 known = input + bias;
-    input = input_sums(next);
-    float4* sums = reinterpret_cast<float4*>(shared + layout.sums) +
-                   turn.step % Exchange::kBuffers * plan.chunk * plan.sums_pitch();
-    float& cell = cells[chunk * kRecurrenceThreads];
-    const float old_cell = cell;
+#pragma unroll 1
+  for (int step = 0, first = 0, chunk = 0; step < steps;) {
+    // The next turn's values start on their way before the wait for this turn's messages.
+    const bool wraps = !Exchange::kIsChunked || first + plan.chunk >= group_rows;
+    const int next_step = wraps ? step + 1 : step;
+    const int next_first = wraps ? 0 : first + plan.chunk;
+    const int next_rows = next_step == steps     ? 0
+                          : Exchange::kIsChunked ? min(plan.chunk, group_rows - next_first)
+                                                 : rows;
+    const int slot = step * plan.batch + top + first;
+    const int at = step_at + first * plan.hidden;
+    if (wraps) step_at += step_stride;
+    const auto known = pass.combine(loaded, constants);
+    if (own_row < next_rows) loaded = pass.load(step_at + next_first * plan.hidden);
+    const unsigned sums = first_sums + (step & 1) * sums_buffer;
+    const unsigned carry = first_carry + chunk * kRecurrenceThreads * 4;
+    const float carried = gpu::ptx::load_shared<float>(carry);
 
-    core.multiply(plan, exchange.receive(turn, next), turn.rows, sums);
+    core.multiply(exchange.receive(step, slot, rows, next_step * plan.batch + top + next_first, next_rows), rows, sums);
     __syncthreads();
 
-    const Cell result = next_cell(known + add_up_slices(plan, duty, sums, duty.row < turn.rows), old_cell);
-    const Element hidden = result.hidden;
-    const bool is_last = turn.step + 1 == layer.steps;
-    if (!is_last) exchange.send(turn, duty, hidden);
-
-    // The others have their h; the outputs can follow.
-    cell = result.cell;
-    if (is_mine(turn) && duty.helper == 0) {
-      const int at = state_index(turn);
-      layer.y[turn.step * layer.state() + at] = hidden;
-      if (layer.keeps_gates) {
-        layer.gates[turn.step * layer.state() + at] = result.gates;
-        layer.cells[turn.step * layer.cell_step + at] = result.cell;
-      }
-      if (is_last && layer.last_cell != nullptr) layer.last_cell[at] = result.cell;
-      if (is_last && layer.last_hidden != nullptr) layer.last_hidden[at] = hidden;
+    if (warps_first_row < rows) {
+      const auto result = pass.advance(known, add_slices(sums), carried);
+      exchange.send(step, slot, row < rows && step + 1 < steps, result.message);
+      gpu::ptx::store_shared(carry, result.carry);
+      if (own_row < rows && is_writer) pass.store(at, unit, result);
     }
     chunk = wraps ? 0 : chunk + 1;
-    turn = next;
+    step = next_step;
+    first = next_first;
+    rows = next_rows;
   }
+
+  if (is_writer) for_own_chunks([&](float carry, int index) { pass.close(index, carry); });
   exchange.close();
 }
 

@@ -134,16 +134,18 @@ struct MmaLoop {
   __device__ __forceinline__ static void gather_quads(float4 (&sums)[kQuads]) {
     const bool lower = threadIdx.x % 2 == 1;
 #pragma unroll
-    for (float4& quad : sums) {
-      const float first = __shfl_xor_sync(kAllLanes, lower ? quad.x : quad.z, 1);
-      const float second = __shfl_xor_sync(kAllLanes, lower ? quad.y : quad.w, 1);
-      quad = lower ? float4{first, second, quad.z, quad.w} : float4{quad.x, quad.y, first, second};
+    for (int i = 0; i < kQuads; ++i) {
+      const auto [x, y, z, w] = sums[i];
+      const float first = __shfl_xor_sync(kAllLanes, lower ? +x : +z, 1);
+      const float second = __shfl_xor_sync(kAllLanes, lower ? +y : +w, 1);
+      sums[i] = lower ? float4{first, second, z, w} : float4{x, y, first, second};
     }
   }
 };
 
 using Mma128x128 = MmaLoop<MmaTile{128, 128, 64, 64, 3, 2}>;
+using Mma64x128 = MmaLoop<MmaTile{64, 128, 32, 32, 4, 2}>;
 using Mma64x64 = MmaLoop<MmaTile{64, 64, 32, 32, 4, 2}>;
-using Mma64x32 = MmaLoop<MmaTile{64, 32, 16, 16, 8, 1}>;
+using Mma64x32 = MmaLoop<MmaTile{64, 32, 16, 16, 8, 2}>;
 
 }  // namespace bench::gpu

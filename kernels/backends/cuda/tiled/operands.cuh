@@ -19,13 +19,16 @@ struct Address {
 template <class Stored>
 struct DepthMajor {
   using Element = Stored;
-  using Line = const Element*;
+  struct Line {
+    const Element* start;
+    int depth;  ///< 0 past the last line.
+  };
   static constexpr bool kAlongDepth = true;
 
   DepthMajor(const Element* data, Index lines, Index depth)
       : data(data), lines(lines), depth(depth), aligned(rows_are_aligned(data, depth)) {}
-  __device__ Line line(int index) const { return data + min(index, lines - 1) * depth; }
-  __device__ Address<Element> at(Line line, int k) const { return {line + k, k < depth}; }
+  __device__ Line line(int index) const { return {data + min(index, lines - 1) * depth, index < lines ? depth : 0}; }
+  __device__ Address<Element> at(const Line& line, int k) const { return {line.start + k, k < line.depth}; }
 
   const Element* data;
   int lines, depth;

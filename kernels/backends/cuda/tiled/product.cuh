@@ -1,7 +1,8 @@
 // The kernel under GEMM, convolution and the LSTM: a block computes one tile of a product with a main loop, and hands
 // each thread's sums to `finish(row, column, four neighbours)`.
-// Where there are too few tiles to fill the card, several blocks split a tile's depth. The last of them to end adds up
-// the parts in a fixed order, so the result repeats exactly and needs no second launch.
+// Where there are too few tiles to fill the card, several blocks split a tile's depth. The parts are added up in a
+// fixed order, so the result repeats exactly, and in the same launch: by the last block to end or, where the blocks
+// form a cluster and so may wait for each other, by all of them in shares.
 #pragma once
 
 #include <set>
@@ -9,6 +10,7 @@
 #include <vector>
 
 #include "kernels/api/tuning.hpp"
+#include "kernels/backends/cuda/ptx.cuh"
 #include "kernels/backends/cuda/tiled/operands.cuh"
 
 namespace bench::gpu {
@@ -22,6 +24,7 @@ struct Tiling {
   int rows, columns, depth;
   int tiles_down, tiles_across;
   int split_depth;
+  bool is_clustered;
   float4* parts;    ///< [groups,tiles,splits,quads,threads]
   unsigned* ended;  ///< [groups,tiles]; returns to zero by itself.
 };
@@ -35,31 +38,60 @@ __device__ __forceinline__ int2 tile_of(const Tiling& tiling) {
   return {within / height, top + within % height};
 }
 
-/// True in the one block of a tile that ends up with the whole sums.
+inline constexpr unsigned kMostClusterSplits = 8;
+
+/// One tile's partial sums, as one thread sees them.
 template <int kThreads, int kQuads>
-__device__ __forceinline__ bool add_up_splits(const Tiling& tiling, float4 (&sums)[kQuads]) {
-  const Index tile = static_cast<Index>(blockIdx.z) * gridDim.x + blockIdx.x;
-  float4* parts = tiling.parts + tile * gridDim.y * kQuads * kThreads + threadIdx.x;
+class SplitSums {
+ public:
+  __device__ SplitSums(const Tiling& tiling, const float4 (&sums)[kQuads])
+      : tile_(static_cast<Index>(blockIdx.z) * gridDim.x + blockIdx.x),
+        parts_(tiling.parts + tile_ * gridDim.y * kQuads * kThreads + threadIdx.x) {
 #pragma unroll
-  for (int quad = 0; quad < kQuads; ++quad) __stcg(parts + (blockIdx.y * kQuads + quad) * kThreads, sums[quad]);
-  __syncthreads();
-  bool last = false;
-  if (threadIdx.x == 0) {
-    __threadfence();
-    last = atomicInc(tiling.ended + tile, gridDim.y - 1) == gridDim.y - 1;
-    __threadfence();
+    for (int quad = 0; quad < kQuads; ++quad) __stcg(part(blockIdx.y, quad), sums[quad]);
   }
-  if (__syncthreads_or(last) == 0) return false;
+
+  /// True in the one block that gets here last, which then has the whole sums.
+  __device__ __forceinline__ bool add_up_if_last(const Tiling& tiling, float4 (&sums)[kQuads]) const {
+    __syncthreads();
+    bool last = false;
+    if (threadIdx.x == 0) {
+      __threadfence();
+      last = atomicInc(tiling.ended + tile_, gridDim.y - 1) == gridDim.y - 1;
+      __threadfence();
+    }
+    if (__syncthreads_or(last) == 0) return false;
 #pragma unroll
-  for (float4& quad : sums) quad = {};
+    for (int quad = 0; quad < kQuads; ++quad) sums[quad] = {};
 #pragma unroll(kQuads < 16 ? 16 / kQuads : 1)
-  for (unsigned split = 0; split < gridDim.y; ++split) {
+    for (unsigned split = 0; split < gridDim.y; ++split) {
 #pragma unroll
-    for (int quad = 0; quad < kQuads; ++quad)
-      sums[quad] = sums[quad] + __ldcg(parts + (split * kQuads + quad) * kThreads);
+      for (int quad = 0; quad < kQuads; ++quad) sums[quad] = sums[quad] + __ldcg(part(split, quad));
+    }
+    return true;
   }
-  return true;
-}
+
+  /// Calls `use(quad, sum)` for this block's share of the quads.
+  __device__ __forceinline__ void add_up_in_cluster(auto use) const {
+    ptx::sync_cluster();
+#pragma unroll 1
+    for (int quad = blockIdx.y; quad < kQuads; quad += gridDim.y) {
+      float4 loaded[kMostClusterSplits] = {};
+#pragma unroll
+      for (unsigned split = 0; split < kMostClusterSplits; ++split) {
+        if (split < gridDim.y) loaded[split] = __ldcg(part(split, quad));
+      }
+      use(quad,
+          ((loaded[0] + loaded[1]) + (loaded[2] + loaded[3])) + ((loaded[4] + loaded[5]) + (loaded[6] + loaded[7])));
+    }
+  }
+
+ private:
+  __device__ float4* part(unsigned split, int quad) const { return parts_ + (split * kQuads + quad) * kThreads; }
+
+  Index tile_;
+  float4* parts_;
+};
 
 template <class Loop, bool kAligned, class A, class B, class Finish>
 __global__ __launch_bounds__(Loop::kThreads, Loop::kBlocksPerMultiprocessor) void tiled_product(Tiling tiling, A a, B b,
@@ -69,13 +101,19 @@ __global__ __launch_bounds__(Loop::kThreads, Loop::kBlocksPerMultiprocessor) voi
   const int begin = blockIdx.y * tiling.split_depth;
   float4 sums[Loop::kQuads] = {};
   Loop::template accumulate<kAligned>(a, b, corner, begin, begin + min(tiling.split_depth, tiling.depth - begin), sums);
-  if (gridDim.y > 1 && !add_up_splits<Loop::kThreads>(tiling, sums)) return;
-#pragma unroll
-  for (int quad = 0; quad < Loop::kQuads; ++quad) {
+
+  const auto finish_quad = [&](int quad, float4 sum) {
     const int2 at = Loop::position(quad);
     if (corner.y + at.y < tiling.rows && corner.x + at.x < tiling.columns)
-      finish(corner.y + at.y, corner.x + at.x, sums[quad]);
+      finish(corner.y + at.y, corner.x + at.x, sum);
+  };
+  if (gridDim.y > 1) {
+    const SplitSums<Loop::kThreads, Loop::kQuads> parts(tiling, sums);
+    if (tiling.is_clustered) return parts.add_up_in_cluster(finish_quad);
+    if (!parts.add_up_if_last(tiling, sums)) return;
   }
+#pragma unroll
+  for (int quad = 0; quad < Loop::kQuads; ++quad) finish_quad(quad, sums[quad]);
 }
 
 /// Queues one product, of the sizes and the alignment that it was made for.
@@ -85,16 +123,29 @@ using Product = std::function<void(const A&, const B&, const Finish&)>;
 template <class... Loops>
 struct LoopList {};
 
-/// The depths of one split that are worth a try: none, and those that make one to four blocks a multiprocessor.
-inline std::set<Index, std::greater<>> split_depths(Index depth, Index slice, Index tiles) {
+struct Split {
+  Index count;
+  Index depth;
+  bool is_clustered;
+  auto operator<=>(const Split&) const = default;
+};
+
+/// Those worth a try: none, and those that make a few blocks a multiprocessor.
+inline std::set<Split> useful_splits(Index depth, Index slice, Index tiles) {
   constexpr Index kLeastDepth = 64;
   constexpr Index kMostSplits = 64;
-  std::set<Index, std::greater<>> depths{round_up(depth, slice)};
+  std::set<Split> splits;
+  const auto add = [&](Index wanted, bool in_cluster) {
+    const Index each = round_up(std::max(ceil_div(depth, wanted), std::min(depth, kLeastDepth)), slice);
+    splits.insert({ceil_div(depth, each), each, in_cluster && each < depth});
+  };
+  add(1, false);
   for (const Index blocks : {1, 2, 3, 4, 6}) {
-    const Index splits = std::clamp<Index>(blocks * multiprocessors() / tiles, 1, kMostSplits);
-    depths.insert(round_up(std::max(ceil_div(depth, splits), std::min(depth, kLeastDepth)), slice));
+    const Index wanted = std::clamp<Index>(blocks * multiprocessors() / tiles, 1, kMostSplits);
+    add(wanted, false);
+    if (has_clusters()) add(std::min<Index>(wanted, kMostClusterSplits), true);
   }
-  return depths;
+  return splits;
 }
 
 template <class Loop, bool kAligned, class A, class B, class Finish>
@@ -105,8 +156,8 @@ void add_variants(const Setup& setup, const std::string& label, ProductSizes siz
   const Index tiles = down * across * sizes.groups;
   const bool mostly_padding = down * Loop::kRows >= 2 * sizes.rows || across * Loop::kColumns >= 2 * sizes.columns;
   if (mostly_padding && !variants.empty()) return;
-  for (const Index split_depth : split_depths(sizes.depth, Loop::kDepth, tiles)) {
-    const Index splits = ceil_div(sizes.depth, split_depth);
+  for (const Split split : useful_splits(sizes.depth, Loop::kDepth, tiles)) {
+    const Index splits = split.count;
     const auto build = [=]() -> Product<A, B, Finish> {
       if (compute_capability() < Loop::kOldestCapability)
         throw Unsupported("the tensor-core kernels need compute capability 8.0");
@@ -114,18 +165,20 @@ void add_variants(const Setup& setup, const std::string& label, ProductSizes siz
       allow_shared_bytes(kernel, Loop::kSharedBytes);
       const Workspace<float4> parts(setup, splits > 1 ? tiles * splits * Loop::kQuads * Loop::kThreads : 0);
       const Workspace<unsigned> ended(setup, splits > 1 ? tiles : 0);
-      const Grid grid{dim3(down * across, splits, sizes.groups), Loop::kThreads, stream_of(setup), Loop::kSharedBytes};
+      const Grid grid{dim3(down * across, splits, sizes.groups), Loop::kThreads, stream_of(setup), Loop::kSharedBytes,
+                      split.is_clustered ? in_clusters(dim3(1, splits)) : cudaLaunchAttribute{}};
       return [=](const A& a, const B& b, const Finish& finish) {
         if (kAligned && !(a.aligned && b.aligned))
           throw std::logic_error("a product tuned for aligned operands got others");
         launch(kernel, grid,
                {narrow(sizes.rows), narrow(sizes.columns), narrow(sizes.depth), narrow(down), narrow(across),
-                narrow(split_depth), parts.data(), ended.data()},
+                narrow(split.depth), split.is_clustered, parts.data(), ended.data()},
                a, b, finish);
       };
     };
     variants.push_back({label + "tile " + std::to_string(Loop::kRows) + "x" + std::to_string(Loop::kColumns) +
-                            (splits > 1 ? " split " + std::to_string(splits) : ""),
+                            (splits > 1 ? " split " + std::to_string(splits) : "") +
+                            (split.is_clustered ? " clustered" : ""),
                         build});
   }
 }
@@ -152,7 +205,7 @@ Launch fastest_product(const Setup& setup, const std::string& label, ProductSize
   const auto apply = [=](const Product<A, B, Finish>& product) { product(a, b, finish); };
   const auto tuned =
       fastest_variant(setup, product_variants<A, B, Finish>(setup, label, sizes, a.aligned && b.aligned, loops), apply);
-  return {[apply, product = tuned.kernel] { apply(product); }, tuned.name};
+  return {[apply, product = tuned.second] { apply(product); }, tuned.first};
 }
 
 }  // namespace bench::gpu

@@ -117,14 +117,19 @@ struct SimtLoop {
         columns[k % 2][j] = load_vector(slice + kRightOffset + k * decltype(right)::kPitch + mine.x + j * 32);
     };
 
+    // Each fetch comes at the end of the pass before its use. At the start of a pass the compiler would move it down
+    // to the stores, and its latency would show. Fetching past the end costs less than a branch.
     fetch_slices(begin);
     publish_slices();
+    fetch_slices(begin + kDepth);
     read_fragments(0);
     for (int first = begin; first < end; first += kDepth) {
-      fetch_slices(first + kDepth);  // One slice too many at the end costs less than a branch.
 #pragma unroll
       for (int k = 0; k < kDepth; ++k) {
-        if (k == kDepth - 1) publish_slices();
+        if (k == kDepth - 1) {
+          publish_slices();
+          fetch_slices(first + 2 * kDepth);
+        }
         read_fragments((k + 1) % kDepth);
         add_outer_product(rows[k % 2], columns[k % 2], sums);
       }

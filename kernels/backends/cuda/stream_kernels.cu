@@ -1,11 +1,18 @@
 #include "kernels/backends/cuda/kernel.cuh"
-#include "kernels/backends/cuda/sweep.hpp"
+#include "kernels/backends/cuda/stream_kernels.hpp"
 
 namespace bench::gpu {
 namespace {
 
 __global__ void read_words(const volatile long long* words, Index count) {
   if (grid_thread() < count) static_cast<void>(words[grid_thread()] + 0);
+}
+
+__global__ void wait_until_open(const volatile int* is_open) {
+  constexpr long long kMostCycles = 20'000'000;
+  const long long start = clock64();
+  while (*is_open == 0 && clock64() - start < kMostCycles) {
+  }
 }
 
 }  // namespace
@@ -15,5 +22,7 @@ void sweep_memory(const void* from, Index bytes, cudaStream_t stream) {
   const Index count = bytes / static_cast<Index>(sizeof(long long));
   launch(read_words, {blocks_for(count, kThreads), kThreads, stream}, static_cast<const long long*>(from), count);
 }
+
+void hold_stream(const volatile int* is_open, cudaStream_t stream) { launch(wait_until_open, {1, 1, stream}, is_open); }
 
 }  // namespace bench::gpu
