@@ -16,7 +16,7 @@ namespace {
 constexpr int kDeepestNesting = 64;
 
 void context_fields(Context& context, auto field) {
-  Machine& machine = context.machine;
+  auto& machine = context.machine;
   field("date", context.date);
   field("host_name", context.host_name);
   field("num_cpus", machine.cpu.logical_cpus);

@@ -17,6 +17,11 @@ bool allows(const Selection& selection, std::string_view backend) {
   return selection.backends.empty() || std::ranges::count(selection.backends, backend) > 0;
 }
 
+bool is_named(const Case& each, const CaseName& wanted, bool techniques) {
+  return wanted.implementation.empty() ? techniques || each.implementation == each.backend
+                                       : each.implementation == wanted.implementation;
+}
+
 void require_implementation(const CaseName& wanted, const std::vector<Case>& cases, const Inventory& inventory) {
   if (std::ranges::count(cases, wanted.implementation, &Case::implementation) > 0) return;
   const std::string backend = split(wanted.implementation, "-").front();
@@ -128,9 +133,7 @@ std::vector<Case> select_cases(const std::vector<CaseName>& problems, const Sele
     bool is_selected =
         wanted.implementation.empty() && passes(wanted.problem.name()) && !selection.filter.starts_with('-');
     for (const Case& each : cases) {
-      const bool named = wanted.implementation.empty() ? techniques || each.implementation == each.backend
-                                                       : each.implementation == wanted.implementation;
-      if (!named || !allows(selection, each.backend) || !passes(each.name())) continue;
+      if (!is_named(each, wanted, techniques) || !allows(selection, each.backend) || !passes(each.name())) continue;
       select(each);
       is_selected = true;
     }

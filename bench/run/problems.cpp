@@ -34,7 +34,7 @@ class Draws {
 
   Problem problem(const Operation& operation) {
     aligned_ = below(3) == 0;
-    Problem drawn{&operation, {}, operation.precisions.at(below(operation.precisions.size()))};
+    Problem drawn{&operation, {}, Precision::fp32};
     for (const Key& key : operation.keys) {
       const Index first = key.choices.empty() ? size(key) : below(key.choices.size());
       drawn.values.push_back({first, key.is_pair ? size(key) : first});
@@ -83,9 +83,9 @@ std::vector<Problem> random_problems(int count, std::uint64_t seed) {
   for (const Operation* operation : operations()) {
     Draws draws(scramble(seed) + operation->order);
     for (int found = 0; found < count;) {
-      Problem problem = draws.problem(*operation);
+      const Problem problem = draws.problem(*operation);
       if (!is_moderate(problem)) continue;
-      problems.push_back(std::move(problem));
+      for (const Precision precision : operation->precisions) problems.push_back(problem.with(precision));
       ++found;
     }
   }

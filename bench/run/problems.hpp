@@ -14,7 +14,7 @@ const std::vector<std::string>& suite_names();
 
 std::vector<Problem> suite_problems(Suite suite);
 
-/// `count` valid problems of moderate cost for each operation, the same ones for the same seed.
+/// `count` shapes of moderate cost for each operation, in each of its precisions; the same ones for the same seed.
 std::vector<Problem> random_problems(int count, std::uint64_t seed);
 
 }  // namespace bench

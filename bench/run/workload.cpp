@@ -24,7 +24,7 @@ double parse_count(std::string text) {
   const std::string given = text;
   std::ranges::replace(text, ',', '.');
   const auto point = text.find('.');
-  if (point != std::string::npos && point <= 3 && text.size() - point == 4 && text[0] != '0') {
+  if (point <= 3 && text.size() - point == 4 && text[0] != '0') {
     throw InputError(fmt::format(
         "the count '{}' is ambiguous; write it without a thousands separator, or with fewer decimals", given));
   }

@@ -25,16 +25,18 @@ void Climb::add_rung(Index size) {
   Rung& rung = rungs_[size];
   rung.cpu = experiment_->want(problem, kCpuBackend);
   for (const Case& each : cases_of(problem, experiment_->inventory())) {
-    if (each.on_gpu() && each.implementation == each.backend)
+    // The own kernel and the first library. Where cuBLAS can do the job, cuDNN's calls cost more at these sizes.
+    if (each.on_gpu() && each.implementation == each.backend && rung.gpus.size() < 2)
       rung.gpus.push_back(experiment_->want(problem, each.backend));
   }
 }
 
 void Climb::refine() {
-  for (const BreakEven& bracket : {break_even(call_time), break_even(copy_time)}) {
-    if (!bracket.cpu_ahead || !bracket.gpu_ahead) continue;
-    const Index gap = bracket.gpu_ahead->size - bracket.cpu_ahead->size;
-    for (const Index quarter : {1, 2, 3}) add_rung(bracket.cpu_ahead->size + gap * quarter / 4);
+  for (const auto& [below, above] : {break_even(call_time), break_even(copy_time)}) {
+    const Index from = below.value_or(Race{}).size;
+    const Index to = above.value_or(Race{}).size;
+    if (from == 0 || to == 0) continue;
+    for (const Index quarter : {1, 2, 3}) add_rung(from + (to - from) * quarter / 4);
   }
 }
 

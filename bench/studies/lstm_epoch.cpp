@@ -38,10 +38,9 @@ std::vector<Condition> want_conditions(Experiment& experiment) {
   for (const int threads : {1, 4}) {
     if (threads < all) want(threads, 32, "fp32", "cudnn");
   }
-  for (const int batch : {32, 256}) {
-    for (const char* precision : {"fp32", "tf32", "fp16"}) want(all, batch, precision, "cudnn");
-    want(all, batch, "fp32", "cuda");
-  }
+  for (const char* precision : {"fp32", "tf32", "fp16"}) want(all, 32, precision, "cudnn");
+  want(all, 32, "fp32", "cuda");
+  want(all, 256, "fp32", "cudnn");
   return conditions;
 }
 
@@ -71,8 +70,8 @@ void show_epochs(const Experiment& experiment, Ticket cpu, Ticket gpu, Finding& 
     if (!step) continue;
     const std::string& backend = experiment.result(ticket).backend;
     const std::vector<double>& losses = finding.losses[backend] = experiment.losses(ticket);
-    table.rows.push_back({{backend, format_time(*step * kSteps), format_time(*step),
-                           format_number(opening_loss(losses)), format_number(closing_loss(losses))}});
+    table.rows.push_back({{backend, format_time(*step * kSteps), format_time(step), format_number(opening_loss(losses)),
+                           format_number(closing_loss(losses))}});
     if (!loss_falls(losses)) trouble = "the loss does not fall on " + backend;
   }
   if (!table.rows.empty()) finding.evidence.emplace_back(std::move(table));

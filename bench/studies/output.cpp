@@ -99,7 +99,7 @@ Table copy_table(const Experiment& experiment, const Crossover& crossover) {
   for (const Experiment::Ticket ticket : crossover.copies) {
     const auto time = experiment.time(ticket, real_time);
     const CaseResult& result = experiment.result(ticket);
-    if (time) table.rows.push_back({{result.name, format_time(*time), format_number(result.bytes / *time) + " GB/s"}});
+    if (time) table.rows.push_back({{result.name, format_time(time), format_number(result.bytes / *time) + " GB/s"}});
   }
   return table;
 }
@@ -138,10 +138,10 @@ StudyOutput crossover_output(const Context& context, const Experiment& experimen
       answers.push_back(bracket_json(climb, data, bracket));
     }
   }
-  Document document{
-      machine_header(context), table,
-      Paragraph{{"Strict fp32. Eigen on its best number of threads, against the fastest ordinary call on the GPU."}},
-      context.machine.gpu ? copy_table(experiment, crossover) : cpu_table(crossover)};
+  Document document{machine_header(context), table,
+                    Paragraph{{"Strict fp32. Eigen on its best number of threads, against the faster ordinary call of "
+                               "the own kernel and a library."}},
+                    context.machine.gpu ? copy_table(experiment, crossover) : cpu_table(crossover)};
   append_unmeasured(experiment.results(), document);
   return {document, csv_of(answers, {"operation", "data", "size_is", "cpu_ahead", "gpu_ahead"}),
           json_of(context, experiment, "crossover", answers)};

@@ -23,7 +23,7 @@ class Instance {
   /// Queues the copies of the tensors in a role: inputs and weights from the host's data, results to it.
   void transfer(Role role) const;
   /// Waits for the device. Returns the relative error, or throws WrongOutput.
-  double check() const;
+  [[nodiscard]] double check() const;
 
  private:
   void allocate(SharedTensors shared);

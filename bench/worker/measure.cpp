@@ -24,6 +24,7 @@ constexpr double kReplaySeconds = 0.002;
 constexpr double kShortReplaySeconds = 0.0004;
 constexpr double kClearlyLess = 0.97;
 constexpr double kSamples = 7;
+constexpr double kLeastSampleSeconds = 1e-4;  // Bounds the count where a broken clock reads almost nothing.
 constexpr double kMostGraphLaunches = 500;
 constexpr double kMostCalls = 1e7;
 constexpr double kLongCall = 0.25;  // From here on one sample a round is enough.
@@ -125,7 +126,8 @@ class Measurement {
   [[nodiscard]] double budget(double usual) const { return settings_->min_time > 0 ? settings_->min_time : usual; }
 
   [[nodiscard]] static int samples(double seconds, double sample_seconds) {
-    return static_cast<int>(count_within(seconds / sample_seconds, sample_seconds > kLongCall ? 1 : 3, kMostCalls));
+    return static_cast<int>(count_within(seconds / std::max(sample_seconds, kLeastSampleSeconds),
+                                         sample_seconds > kLongCall ? 1 : 3, kMostCalls));
   }
 
   /// With --sustain, keeps the load on for that long and takes the samples of the second half. Else one burst.

@@ -4,8 +4,7 @@
 
 namespace bench {
 
-// Not in an unnamed namespace: argument-dependent lookup has to find them.
-static void fields(Request& request, auto field) {
+void fields(Request& request, auto field) {
   field("task", request.task);
   field("backend", request.backend);
   field("module", request.module);
@@ -17,13 +16,13 @@ static void fields(Request& request, auto field) {
   field("gpu", request.gpu);
 }
 
-static void fields(ImplementationInfo& info, auto field) {
+void fields(ImplementationInfo& info, auto field) {
   field("name", info.name);
   field("operations", info.operations);
   field("precisions", info.precisions);
 }
 
-static void fields(Reply& reply, auto field) {
+void fields(Reply& reply, auto field) {
   field("status", reply.status);
   field("reason", reply.reason);
   field("round", reply.round);

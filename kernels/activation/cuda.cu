@@ -9,9 +9,8 @@ namespace {
 template <Function kFunction>
 struct Apply {
   __device__ float operator()(float x) const {
-    return kFunction == Function::relu      ? fmaxf(x, 0)
-           : kFunction == Function::sigmoid ? gpu::sigmoid(x)
-                                            : gpu::quick_tanh(x);
+    if (kFunction == Function::relu) return fmaxf(x, 0);
+    return kFunction == Function::sigmoid ? gpu::sigmoid(x) : gpu::quick_tanh(x);
   }
 };
 

@@ -19,7 +19,7 @@ Launch prepare(const Setup& setup) {
           cublasSgeam(handle, CUBLAS_OP_N, CUBLAS_OP_N, rows, n / rows, &one, a, rows, &one, b, rows, c, rows),
           "cublasSgeam");
     };
-    candidates.push_back({"geam, " + std::to_string(rows) + " rows", [run] { return run; }});
+    candidates.push_back(ready("geam, " + std::to_string(rows) + " rows", run));
   }
   return fastest_of(setup, candidates);
 }

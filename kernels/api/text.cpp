@@ -63,8 +63,10 @@ std::string join(std::span<const std::string> parts, std::string_view separator)
 }
 
 std::string nearest(std::string_view word, std::span<const std::string> choices) {
-  const auto best = std::ranges::min_element(
-      choices, {}, [lower = lower_case(word)](const std::string& choice) { return edit_distance(lower, choice); });
+  // Of equally near ones, the one that starts the same way for longest.
+  const auto best = std::ranges::min_element(choices, {}, [lower = lower_case(word)](const std::string& choice) {
+    return std::pair(edit_distance(lower, choice), choice.begin() - std::ranges::mismatch(choice, lower).in1);
+  });
   return best == choices.end() ? std::string() : *best;
 }
 

@@ -23,7 +23,8 @@ double trial_seconds(Device& device, const std::function<void()>& run, double to
   };
   call();  // Loads code and starts threads.
   const double once = seconds_of(call);
-  if (once > std::max(3 * to_beat, kTrialSeconds / 4)) return once;
+  // An ordinary call may be bound by the host, and several times slower than its replay.
+  if (once > std::max(5 * to_beat, kReplaySeconds) || once > kTrialSeconds / 4) return once;
 
   const int launches = static_cast<int>(std::clamp(kReplaySeconds / once, 1.0, kMostLaunches));
   const Replay replay = device.record(
@@ -33,8 +34,11 @@ double trial_seconds(Device& device, const std::function<void()>& run, double to
       true);
   double best = std::numeric_limits<double>::infinity();
   const Stopwatch watch;
-  for (int i = 0; i < kMostReplays && watch.seconds() < kTrialSeconds; ++i) best = std::min(best, replay.run_seconds());
-  return best / launches;
+  for (int i = 0; i < kMostReplays && watch.seconds() < kTrialSeconds; ++i) {
+    best = std::min(best, replay.run_seconds() / launches);
+    if (best > (i == 0 ? 2 : 1.15) * to_beat) break;
+  }
+  return best;
 }
 
 }  // namespace
@@ -56,11 +60,7 @@ Launch fastest_of(const Setup& setup, std::span<const Candidate> candidates, dou
     if (best.run && watch.seconds() > search_seconds) break;
     try {
       std::function<void()> run = candidate.build();
-      if (setup.tour != nullptr) {
-        run();  // Some libraries refuse only now.
-        setup.device->synchronize();
-        return {std::move(run), candidate.name};
-      }
+      if (setup.tour != nullptr) return {std::move(run), candidate.name};
       const double seconds = trial_seconds(*setup.device, run, best_seconds);
       std::clog << "  " << candidate.name << ": " << seconds * 1e6 << " us, at " << watch.seconds() << " s\n";
       if (seconds < best_seconds) {
@@ -77,7 +77,7 @@ Launch fastest_of(const Setup& setup, std::span<const Candidate> candidates, dou
 }
 
 void Sequence::add(Launch part) {
-  part.run();
+  if (setup_.tour == nullptr) part.run();
   setup_.choice.append(kPartSeparator).append(part.algorithm);
   parts_.push_back(std::move(part));
 }

@@ -23,6 +23,11 @@ struct Variant {
 /// Its kernel queues the whole of the work.
 using Candidate = Variant<std::function<void()>>;
 
+/// A candidate that needs no building.
+inline Candidate ready(std::string name, std::function<void()> run) {
+  return {std::move(name), [run = std::move(run)] { return run; }};
+}
+
 /// Builds the candidate that `setup.choice` names, or else times them in order and keeps the fastest. Once one works
 /// and `search_seconds` have passed, the rest are left out. Throws Unsupported if none works.
 Launch fastest_of(const Setup& setup, std::span<const Candidate> candidates, double search_seconds = 3.0);

@@ -82,7 +82,7 @@ struct StoreGroup : StoreRows {
 std::string supports(const Problem& problem) {
   const Shape shape = shape_of(problem);
   if (shape.nchw) return "the own convolution takes only NHWC";
-  return shape.groups > kMostGridRows ? "the own convolution takes at most 65535 groups" : "";
+  return shape.groups > Index{kMostGridRows} ? "the own convolution takes at most 65535 groups" : "";
 }
 
 Launch prepare(const Setup& setup) {

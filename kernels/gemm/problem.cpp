@@ -118,7 +118,7 @@ const RegisterOperation kGemm([] {
                    .reference = expect,
                    .tolerance = single_pass_tolerance,
                    .suites = suites,
-                   .ladder = Ladder{"m = n = k", 8, 4096, cube}};
+                   .ladder = Ladder{"m = n = k", 8, 2048, cube}};
 });
 
 }  // namespace

@@ -10,11 +10,28 @@ using namespace gpu;
 
 template <class Element>
 Launch prepare_projection(const Setup& setup, const std::string& label, const OwnLayer<Element>& layer) {
-  const ProductSizes sizes{layer.steps * layer.batch, kGates * layer.hidden, layer.input};
-  return fastest_product(setup, label, sizes, DepthMajor(layer.x, sizes.rows, sizes.depth),
-                         GateRows<Element>(layer.input_weights, sizes.columns, sizes.depth),
-                         StoreRows(reinterpret_cast<float*>(layer.gates), sizes.columns, sizes.columns),
-                         ProjectionLoops<Element>{});
+  const Index rows = layer.steps * layer.batch;
+  const Index columns = kGates * layer.hidden;
+  const auto product = [&](const Element* x, const Element* weights, Index depth) {
+    return fastest_product(
+        setup, label, {rows, columns, depth}, DepthMajor(x, rows, depth), GateRows<Element>(weights, columns, depth),
+        StoreRows(reinterpret_cast<float*>(layer.gates), columns, columns), ProjectionLoops<Element>{});
+  };
+  const DepthMajor x(layer.x, rows, layer.input);
+  const DepthMajor weights(layer.input_weights, columns, layer.input);
+  if (x.aligned && weights.aligned) return product(x.data, weights.data, layer.input);
+
+  const Padded<Element> padded_x(setup, rows, layer.input);
+  const Padded<Element> padded_weights(setup, columns, layer.input);
+  padded_x.fill(x);
+  padded_weights.fill(weights);
+  const Launch padded = product(padded_x.data(), padded_weights.data(), padded_x.depth());
+  return {[=, weights_change = layer.is_training] {
+            padded_x.fill(x);
+            if (weights_change) padded_weights.fill(weights);
+            padded.run();
+          },
+          padded.algorithm};
 }
 
 template <class Element>
@@ -42,12 +59,12 @@ Launch prepare_stack(const Setup& setup, Technique technique) {
 }
 
 template <Technique kTechnique>
-Implementation describe(const char* name, std::vector<std::string> operations) {
+Implementation describe(const char* name, const std::vector<std::string>& operations) {
   const auto prepare = [](const Setup& setup) {
     return with_element(setup.problem, [&]<class Element>() { return prepare_stack<Element>(setup, kTechnique); });
   };
   return {.name = name,
-          .operations = std::move(operations),
+          .operations = operations,
           .precisions = {Precision::fp32, Precision::fp16, Precision::bf16},
           .prepare = prepare};
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/backends/cuda/tiled/mma_loop.cuh"
+#include "kernels/backends/cuda/tiled/padded.cuh"
 #include "kernels/backends/cuda/tiled/product.cuh"
 #include "kernels/backends/cuda/tiled/simt_loop.cuh"
 #include "kernels/lstm/layer_flow.cuh"
@@ -37,7 +38,8 @@ struct Joined {
         aligned(gpu::rows_are_aligned(first, first_depth) && gpu::rows_are_aligned(second, second_depth)) {}
 
   __device__ Line line(int index) const {
-    return index >= lines ? -1 : kIsWeights ? gate_row(index, lines / kGates) : index;
+    if (index >= lines) return -1;
+    return kIsWeights ? gate_row(index, lines / kGates) : index;
   }
   __device__ gpu::Address<Element> at(Line line, int k) const {
     const bool in_first = k < first_depth;
@@ -52,14 +54,13 @@ struct Joined {
 };
 
 template <class Element>
-using ProjectionLoops =
-    std::conditional_t<std::is_same_v<Element, float>,
-                       gpu::LoopList<gpu::Simt64x128, gpu::Simt32x64, gpu::Simt64x128, gpu::Simt128x128>,
-                       gpu::LoopList<gpu::Mma64x64, gpu::Mma64x32, gpu::Mma64x64, gpu::Mma128x128>>;
+using ProjectionLoops = std::conditional_t<std::is_same_v<Element, float>,
+                                           gpu::LoopList<void, gpu::Simt32x64, gpu::Simt64x128, gpu::Simt128x128>,
+                                           gpu::LoopList<void, gpu::Mma64x32, gpu::Mma64x64, gpu::Mma128x128>>;
 
 template <class Element>
-using StepLoops =
-    std::conditional_t<std::is_same_v<Element, float>, gpu::LoopList<gpu::Simt32x64, gpu::Simt32x64, gpu::Simt64x128>,
-                       gpu::LoopList<gpu::Mma64x32, gpu::Mma64x32, gpu::Mma64x64, gpu::Mma64x128>>;
+using StepLoops = std::conditional_t<std::is_same_v<Element, float>,
+                                     gpu::LoopList<gpu::Simt32x64, gpu::Simt32x64, gpu::Simt64x128Early>,
+                                     gpu::LoopList<void, gpu::Mma64x32, gpu::Mma64x64>>;
 
 }  // namespace bench::lstm

@@ -66,7 +66,7 @@ std::vector<Candidate> persistent_recurrences(const Setup& setup, const OwnLayer
     if (technique != Technique::grid)
       ways.template add_in_cluster<MmaCore<Element, 2>, MmaCore<Element, 4>, MmaCore<Element, 8>>(candidates);
     if (technique != Technique::cluster)
-      ways.template add_in_grid<MmaCore<Element, 4>, MmaCore<Element, 8>, MmaCore<Element, 12>,
+      ways.template add_in_grid<MmaCore<Element, 4>, MmaCore<Element, 8>, MmaCore<Element, 11, 1>,
                                 MmaCore<Element, 10, 6>>(candidates);
   }
   return candidates;

@@ -1,6 +1,7 @@
 // One LSTM step in one launch: [x h] · [Wx Wh]ᵀ with the cell's arithmetic as its last act.
 // For large batches that is the tiled product. For small ones the weights' bandwidth is all that counts, so a block
 // streams one unit's four rows, 16 bytes a thread at a time, against a few batch rows.
+// Sizes that are no whole number of vectors may also go through padded copies, at the price of a second launch.
 #include "kernels/lstm/cuda_layer.cuh"
 #include "kernels/lstm/cuda_operands.cuh"
 
@@ -40,20 +41,22 @@ struct Step {
         weights(layer.gates == nullptr ? layer.input_weights : nullptr, input_depth(layer), layer.recurrent_weights,
                 layer.hidden, kGates * layer.hidden),
         finish{layer.state_at(step), layer.bias, layer.gates == nullptr ? nullptr : layer.gates + step * layer.state(),
-               layer.is_training, layer.hidden} {}
+               layer.is_training, layer.hidden},
+        is_reversed(step % 2 == 1) {}
 
   static int input_depth(const OwnLayer<Element>& layer) { return layer.gates == nullptr ? layer.input : 0; }
 
   Inputs inputs;
   Weights weights;
   FinishStep<Element> finish;
+  bool is_reversed;  ///< Streaming to and fro, a step starts on the weights that the last one left in the L2.
 };
 
 template <class Element, int kRows, bool kAligned>
 __global__ __launch_bounds__(kMostStreamThreads) void stream_weights(Step<Element> step) {
   constexpr int kSize = Vector<Element>::kSize;
   __shared__ float warp_sums[kMostStreamThreads / kWarp][kRows * kGates];
-  const int column = blockIdx.x * kGates;
+  const int column = (step.is_reversed ? gridDim.x - 1 - blockIdx.x : blockIdx.x) * kGates;
   const int top = blockIdx.y * kRows;
   float sums[kRows * kGates] = {};
 #pragma unroll(kAligned ? 2 : 1)
@@ -88,44 +91,71 @@ __global__ __launch_bounds__(kMostStreamThreads) void stream_weights(Step<Elemen
 }
 
 template <class Element>
-std::function<void()> step_by_step(const OwnLayer<Element>& layer, auto kernel) {
-  return [=] {
-    for (int step = 0; step < layer.steps; ++step) kernel(Step<Element>(layer, step));
-  };
+using StepKernel = std::function<void(const Step<Element>&)>;
+
+template <class Element>
+std::vector<Variant<StepKernel<Element>>> step_kernels(const Setup& setup, const std::string& label, ProductSizes sizes,
+                                                       bool aligned) {
+  using Operands = Step<Element>;
+  std::vector<Variant<StepKernel<Element>>> kernels;
+  const int rows = sizes.rows == 1 && aligned ? 1 : 4;
+  auto streaming = rows == 1 ? stream_weights<Element, 1, true> : stream_weights<Element, 4, true>;
+  if (!aligned) streaming = stream_weights<Element, 4, false>;
+  for (unsigned threads = kWarp; threads <= kMostStreamThreads && sizes.rows <= kLargestStreamBatch; threads *= 2) {
+    const Grid grid{dim3(sizes.columns / kGates, blocks_for(sizes.rows, rows)), threads, stream_of(setup)};
+    kernels.push_back({label + "streamed by " + std::to_string(threads),
+                       [=] { return [=](const Operands& step) { launch(streaming, grid, step); }; }});
+  }
+  for (const auto& tiled : product_variants<typename Operands::Inputs, typename Operands::Weights, FinishStep<Element>>(
+           setup, label, sizes, aligned, StepLoops<Element>{})) {
+    kernels.push_back({tiled.name, [tiled] {
+                         return [product = tiled.build()](const Operands& step) {
+                           product(step.inputs, step.weights, step.finish);
+                         };
+                       }});
+  }
+  return kernels;
 }
 
 template <class Element>
-void add_streaming(const Setup& setup, const OwnLayer<Element>& layer, bool aligned,
-                   std::vector<Candidate>& candidates) {
-  const int rows = layer.batch == 1 && aligned ? 1 : 4;
-  const auto kernel = !aligned    ? stream_weights<Element, 4, false>
-                      : rows == 1 ? stream_weights<Element, 1, true>
-                                  : stream_weights<Element, 4, true>;
-  for (unsigned threads = kWarp; threads <= kMostStreamThreads; threads *= 2) {
-    const Grid grid{dim3(layer.hidden, blocks_for(layer.batch, rows)), threads, stream_of(setup)};
-    candidates.push_back({"step, streamed by " + std::to_string(threads), [=] {
-                            return step_by_step(layer, [=](const Step<Element>& step) { launch(kernel, grid, step); });
-                          }});
-  }
+std::function<void()> padded_steps(const Setup& setup, const OwnLayer<Element>& layer, ProductSizes sizes,
+                                   const StepKernel<Element>& kernel) {
+  const auto joined = Step<Element>(layer, 0).weights;
+  const Joined<Element, false> stored(joined.first, joined.first_depth, joined.second, joined.second_depth,
+                                      joined.lines);
+  const Padded<Element> inputs(setup, sizes.rows, sizes.depth);
+  const Padded<Element> weights(setup, sizes.columns, sizes.depth);
+  weights.fill(stored);
+  return [=] {
+    if (layer.is_training) weights.fill(stored);
+    for (int index = 0; index < layer.steps; ++index) {
+      Step<Element> step(layer, index);
+      inputs.fill(step.inputs);
+      step.inputs = {nullptr, 0, inputs.data(), inputs.depth(), step.inputs.lines};
+      step.weights = {nullptr, 0, weights.data(), weights.depth(), step.weights.lines};
+      kernel(step);
+    }
+  };
 }
 
 }  // namespace
 
 template <class Element>
 std::vector<Candidate> step_recurrences(const Setup& setup, const OwnLayer<Element>& layer) {
-  using Operands = Step<Element>;
-  const Operands first(layer, 0);
+  const Step<Element> first(layer, 0);
   const bool aligned = first.inputs.aligned && first.weights.aligned;
+  const ProductSizes sizes{layer.batch, kGates * layer.hidden, Step<Element>::input_depth(layer) + layer.hidden};
   std::vector<Candidate> candidates;
-  if (layer.batch <= kLargestStreamBatch) add_streaming(setup, layer, aligned, candidates);
-  const ProductSizes sizes{layer.batch, kGates * layer.hidden, Operands::input_depth(layer) + layer.hidden};
-  for (const auto& tiled : product_variants<typename Operands::Inputs, typename Operands::Weights, FinishStep<Element>>(
-           setup, "step, ", sizes, aligned, StepLoops<Element>{})) {
-    candidates.push_back({tiled.name, [=] {
-                            return step_by_step(layer, [product = tiled.build()](const Operands& step) {
-                              product(step.inputs, step.weights, step.finish);
-                            });
+  for (const auto& variant : step_kernels<Element>(setup, "step, ", sizes, aligned)) {
+    candidates.push_back({variant.name, [=] {
+                            return [layer, kernel = variant.build()] {
+                              for (int step = 0; step < layer.steps; ++step) kernel(Step<Element>(layer, step));
+                            };
                           }});
+  }
+  if (aligned) return candidates;
+  for (const auto& variant : step_kernels<Element>(setup, "padded step, ", sizes, true)) {
+    candidates.push_back({variant.name, [=] { return padded_steps(setup, layer, sizes, variant.build()); }});
   }
   return candidates;
 }

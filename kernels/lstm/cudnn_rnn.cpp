@@ -105,7 +105,11 @@ Launch fastest_rnn(const Setup& setup, cudnnForwardMode_t mode,
                    const std::function<std::function<void()>(const CudnnRnn&)>& build) {
   std::vector<Candidate> candidates;
   const auto offer = [&](const char* name, cudnnRNNAlgo_t algorithm) {
-    candidates.push_back({name, [&, algorithm] { return build(CudnnRnn(setup, algorithm, mode)); }});
+    candidates.push_back({name, [&, algorithm] {
+                            std::function<void()> run = build(CudnnRnn(setup, algorithm, mode));
+                            run();  // Some algorithms refuse only now.
+                            return run;
+                          }});
   };
   offer("standard", CUDNN_RNN_ALGO_STANDARD);
   offer("persist static", CUDNN_RNN_ALGO_PERSIST_STATIC);

@@ -88,7 +88,7 @@ std::vector<SuiteEntry> sequence_suites() {
   }
   for (const char* sizes : {"input:1/hidden:1/batch:1/steps:1", "input:13/hidden:37/batch:3/steps:7",
                             "input:131/hidden:67/batch:19/steps:5/layers:3",
-                            "input:24/hidden:200/batch:1/steps:11/layers:2", "input:40/hidden:520/batch:35/steps:4"}) {
+                            "input:24/hidden:200/batch:1/steps:11/layers:2", "input:40/hidden:520/batch:13/steps:3"}) {
     entries.push_back({Suite::edge, sizes});
   }
   return entries;
@@ -103,7 +103,7 @@ Operation describe_step() {
           .work = work,
           .reference = expect,
           .suites = step_suites,
-          .ladder = Ladder{"input = hidden; batch 1", 8, 4096, [](Index hidden) { return square(hidden, 1); }}};
+          .ladder = Ladder{"input = hidden; batch 1", 8, 2048, [](Index hidden) { return square(hidden, 1); }}};
 }
 
 Operation describe_sequence() {

@@ -39,6 +39,7 @@ std::vector<double> through_time(const Shape& shape, const double* recurrent_wei
   std::vector<double> d_sums(trace.gates.size());
   std::vector<double> d_cell(shape.state());
   for (Index step = shape.steps - 1; step >= 0; --step) {
+#pragma omp parallel for if (shape.state() > 2048)
     for (Index i = 0; i < shape.state(); ++i) {
       const Index at = step * shape.state() + i;
       const Index first = at / hidden * shape.gates() + i % hidden;
@@ -78,7 +79,9 @@ Backward backpropagate(const Shape& shape, std::span<const double> parameters, s
                  &result.gradients[layer.input_weights]);
     multiply_add(shape.gates(), shape.hidden, shape.rows(), by_row.transposed(),
                  {traces[index].hidden.data(), shape.hidden}, &result.gradients[layer.recurrent_weights]);
-    for (Index i = 0; i < std::ssize(d_sums); ++i) result.gradients[layer.bias + i % shape.gates()] += d_sums[i];
+    for (Index row = 0; row < shape.rows(); ++row) {
+      for (Index gate = 0; gate < shape.gates(); ++gate) result.gradients[layer.bias + gate] += by_row(row, gate);
+    }
     if (index == 0) break;
     d_outputs.assign(d_outputs.size(), 0);
     multiply_add(shape.rows(), shape.hidden, shape.gates(), by_row, {&parameters[layer.input_weights], shape.hidden},

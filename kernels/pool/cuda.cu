@@ -17,6 +17,23 @@ struct Geometry {
   int2 window, stride, pad;
 };
 
+/// Adds channel `j` of a square's taps, of which `inside` columns and rows count, to what is pooled so far.
+template <bool kAverage, int kSquare, class Element>
+__device__ __forceinline__ float pool_square(const Vector<Element>* taps, int j, int2 inside, float pooled) {
+  Element largest = taps[0].at[j];
+#pragma unroll
+  for (int i = 0; i < kSquare * kSquare; ++i) {
+    if constexpr (kAverage) {
+      pooled += static_cast<float>(taps[i].at[j]) * (i / kSquare < inside.y && i % kSquare < inside.x ? 1.0F : 0.0F);
+    } else if constexpr (std::is_same_v<Element, __half>) {
+      largest = __hmax(largest, taps[i].at[j]);
+    } else {
+      largest = fmaxf(largest, taps[i].at[j]);
+    }
+  }
+  return kAverage ? pooled : fmaxf(pooled, largest);
+}
+
 template <class Element, bool kWide, bool kAverage, int kSquare>
 __global__ void pool(Geometry geometry, const Element* __restrict__ x, Element* __restrict__ y) {
   using Channels = Pack<Element, kWide>;
@@ -42,21 +59,8 @@ __global__ void pool(Geometry geometry, const Element* __restrict__ x, Element* 
             x + (min(top + i / kSquare, end.y - 1) * geometry.w + min(left + i % kSquare, end.x - 1)) * geometry.c);
       }
 #pragma unroll
-      for (int j = 0; j < Channels::kSize; ++j) {
-        Element largest = taps[0].at[j];
-#pragma unroll
-        for (int i = 0; i < kSquare * kSquare; ++i) {
-          if constexpr (kAverage) {
-            pooled[j] += static_cast<float>(taps[i].at[j]) *
-                         (top + i / kSquare < end.y && left + i % kSquare < end.x ? 1.0F : 0.0F);
-          } else if constexpr (std::is_same_v<Element, __half>) {
-            largest = __hmax(largest, taps[i].at[j]);
-          } else {
-            largest = fmaxf(largest, taps[i].at[j]);
-          }
-        }
-        if (!kAverage) pooled[j] = fmaxf(pooled[j], largest);
-      }
+      for (int j = 0; j < Channels::kSize; ++j)
+        pooled[j] = pool_square<kAverage, kSquare>(taps, j, {end.x - left, end.y - top}, pooled[j]);
     }
   }
 #pragma unroll
@@ -87,7 +91,7 @@ Launch prepare_packs(const Setup& setup, const Shape& shape) {
         launch(kernel, grid, geometry, x, y);
       };
       candidates.push_back(
-          {"squares of " + std::to_string(kSquare) + ", blocks of " + std::to_string(threads), [run] { return run; }});
+          ready("squares of " + std::to_string(kSquare) + ", blocks of " + std::to_string(threads), run));
     }
   };
   offer.template operator()<2>();

@@ -35,7 +35,7 @@ Launch prepare_map(const Setup& setup, Index count, Element* out, const Inputs*.
     const std::function<void()> run = [=] {
       launch(map_vectors<Element, Function, Inputs...>, grid, count, out, in...);
     };
-    candidates.push_back({"blocks of " + std::to_string(threads), [run] { return run; }});
+    candidates.push_back(ready("blocks of " + std::to_string(threads), run));
   }
   return fastest_of(setup, candidates);
 }

@@ -5,6 +5,8 @@
 #include <cuda_fp16.h>
 #include <cuda_runtime.h>
 
+#include <numbers>
+
 #include "kernels/backends/cuda/runtime.hpp"
 
 namespace bench {
@@ -79,7 +81,7 @@ __device__ __forceinline__ float logistic_of_power(float exponent) {
   return result;
 }
 
-inline constexpr float kLog2E = 1.4426950408889634F;
+inline constexpr float kLog2E = std::numbers::log2e_v<float>;
 __device__ __forceinline__ float sigmoid(float value) { return logistic_of_power(-kLog2E * value); }
 __device__ __forceinline__ float quick_tanh(float value) {
   return 2.0F * logistic_of_power(-2.0F * kLog2E * value) - 1.0F;

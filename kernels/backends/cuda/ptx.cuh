@@ -18,6 +18,8 @@
 // Where a wrapper traps, its parameters go unused.
 #pragma nv_diag_suppress 177, 550
 
+// NOLINTBEGIN(misc-unused-parameters, misc-const-correctness, bugprone-branch-clone)
+
 namespace bench::gpu::ptx {
 
 __device__ __forceinline__ unsigned shared_address(const void* pointer) {
@@ -154,10 +156,15 @@ __device__ __forceinline__ void wait_for_phase(unsigned barrier, int parity) {
   }
 }
 
-/// From global to shared memory, counting the bytes on the barrier. The fence orders it after ordinary accesses.
+/// Orders later bulk copies after the ordinary writes to shared memory that this thread has seen.
+__device__ __forceinline__ void fence_for_bulk_copies() {
+  BENCH_FROM_SM90("fence.proxy.async.shared::cta;" :: : "memory");
+}
+
+/// From global to shared memory, counting the bytes on the barrier.
 __device__ __forceinline__ void copy_in_bulk(unsigned to, const void* from, int bytes, unsigned barrier) {
   BENCH_FROM_SM90(
-      "fence.proxy.async.shared::cta; cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], "
+      "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], "
       "%2, [%3];" ::"r"(to),
       "l"(from), "r"(bytes), "r"(barrier) : "memory");
 }
@@ -172,4 +179,5 @@ __device__ __forceinline__ void store_to_peer(int peer, unsigned to, uint4 words
 
 }  // namespace bench::gpu::ptx
 
+// NOLINTEND(misc-unused-parameters, misc-const-correctness, bugprone-branch-clone)
 #pragma nv_diag_default 177, 550

@@ -17,7 +17,8 @@ class Descriptor {
   template <class Value>
   Descriptor& set(cudnnBackendAttributeName_t name, cudnnBackendAttributeType_t type,
                   const std::vector<Value>& values) {
-    check(cudnnBackendSetAttribute(get(), name, type, std::ssize(values), values.data()), "cudnnBackendSetAttribute");
+    check(cudnnBackendSetAttribute(get(), name, type, std::ssize(values), static_cast<const void*>(values.data())),
+          "cudnnBackendSetAttribute");
     return *this;
   }
   Descriptor& set(cudnnBackendAttributeName_t name, const std::vector<Index>& values) {

@@ -80,8 +80,8 @@ std::vector<Candidate> team_candidates(const Setup& setup, const TeamWork& work,
   std::vector<Candidate> candidates;
   for (int threads = setup.threads; threads >= 1; threads = is_small ? threads / 2 : 0) {
     const std::string name = std::to_string(threads) + (threads == 1 ? " thread" : " threads");
-    candidates.push_back({technique.empty() ? name : std::string(technique).append(", ").append(name),
-                          [=] { return [=] { run_team(threads, work); }; }});
+    candidates.push_back(ready(technique.empty() ? name : std::string(technique).append(", ").append(name),
+                               [=] { run_team(threads, work); }));
   }
   return candidates;
 }

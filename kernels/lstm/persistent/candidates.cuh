@@ -17,8 +17,8 @@ template <class Pass>
 class PersistentCandidates {
  public:
   /// Where the weights change between launches, packing them is part of each.
-  PersistentCandidates(const Setup& setup, const Pass& pass, bool weights_change)
-      : setup_(setup), pass_(pass), weights_change_(weights_change) {}
+  PersistentCandidates(Setup setup, const Pass& pass, bool weights_change)
+      : setup_(std::move(setup)), pass_(pass), weights_change_(weights_change) {}
 
   template <class... Cores>
   void add_in_grid(std::vector<Candidate>& candidates) const {
@@ -31,7 +31,7 @@ class PersistentCandidates {
 
  private:
   using Element = typename Pass::Element;
-  static constexpr int kStaticBytes = 16;  // The exchange's barriers.
+  static constexpr int kStaticBytes = 128;  // The exchange's barriers.
   static constexpr int kVectorSize = gpu::Vector<Element>::kSize;
 
   [[nodiscard]] int all_quads() const { return ceil_div(pass_.layer.hidden, Pass::kUnitsPerQuad); }
@@ -58,7 +58,7 @@ class PersistentCandidates {
     plan.group_rows = group_rows;
     plan.chunk = chunk;
     plan.inbox_rows = Core::inbox_rows(chunk);
-    plan.fetches_in_bulk = gpu::has_clusters();
+
     // The lanes of one vector of a message have to stay neighbours.
     plan.helpers = Pass::kUnitsPerQuad;
     while (plan.helpers < gpu::kWarp / kVectorSize && 2 * plan.helpers * plan.quads * chunk <= kRecurrenceThreads &&
@@ -69,19 +69,20 @@ class PersistentCandidates {
     return plan;
   }
 
-  template <class Core, class Exchange>
+  template <class Core>
   static std::size_t shared_bytes(const Plan& plan) {
-    return SharedLayout<Core, Exchange>(plan).end * sizeof(uint4);
+    return SharedLayout<Core>(plan).end * sizeof(uint4);
   }
 
   template <class Core, class Exchange>
   [[nodiscard]] Candidate candidate(const Plan& plan, gpu::Grid grid) const {
     grid.blocks = dim3(blocks(plan), ceil_div(plan.batch, plan.group_rows));
-    grid.shared_bytes = std::max(grid.shared_bytes, shared_bytes<Core, Exchange>(plan));
+    grid.shared_bytes = std::max(grid.shared_bytes, shared_bytes<Core>(plan));
     const std::string name = std::string(Pass::kIsBackward ? "back " : "") +
                              (Exchange::kIsChunked ? "grid " : "cluster ") + std::to_string(grid.blocks.y) + "x" +
                              std::to_string(grid.blocks.x) + " depth " + std::to_string(Core::kDepth) + " chunk " +
-                             std::to_string(plan.chunk);
+                             std::to_string(plan.chunk) + (plan.looks_ahead ? " ahead" : "") +
+                             (plan.patience > 0 ? " wait " + std::to_string(plan.patience) : "");
     return {name, [*this, plan, grid] { return build<Core, Exchange>(plan, grid); }};
   }
 
@@ -117,18 +118,27 @@ class PersistentCandidates {
     const int group_rows = ceil_div(cut->batch, gpu::multiprocessors() / blocks(*cut));
     const std::size_t room = gpu::device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) - kStaticBytes;
     int most = largest_chunk(*cut);
-    while (most > 0 && shared_bytes<Core, Exchange>(with_rows<Core>(*cut, group_rows, most)) > room) --most;
+    while (most > 0 && shared_bytes<Core>(with_rows<Core>(*cut, group_rows, most)) > room) --most;
     if (most == 0) return;
-    // With more chunks, one travels while another is multiplied.
+
     const int fewest = ceil_div(group_rows, most);
     const gpu::Grid grid{{},
                          kRecurrenceThreads,
                          gpu::stream_of(setup_),
                          0,
                          {.id = cudaLaunchAttributeCooperative, .val = {.cooperative = 1}}};
+    Plan plan = with_rows<Core>(*cut, group_rows, ceil_div(group_rows, fewest));
+    for (const int patience : {0, 400, 700, 1000, 1300}) {
+      plan.patience = patience;
+      if (patience == 0 || fewest == 1) candidates.push_back(candidate<Core, Exchange>(plan, grid));
+    }
+    // From three chunks on, the one that is fetched ahead was sent a whole turn ago.
+    if (!gpu::has_clusters() || group_rows < 3) return;
     for (const int chunk :
-         std::set{ceil_div(group_rows, fewest), ceil_div(group_rows, fewest < 3 ? fewest + 1 : fewest)}) {
-      candidates.push_back(candidate<Core, Exchange>(with_rows<Core>(*cut, group_rows, chunk), grid));
+         std::set{ceil_div(group_rows, std::max(fewest, 3)), ceil_div(group_rows, std::max(fewest, 4))}) {
+      plan = with_rows<Core>(*cut, group_rows, chunk);
+      plan.looks_ahead = true;
+      candidates.push_back(candidate<Core, Exchange>(plan, grid));
     }
   }
 

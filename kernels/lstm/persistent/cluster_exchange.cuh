@@ -52,6 +52,12 @@ class ClusterExchange {
     return inbox_ + step % 2 * inbox_bytes_;
   }
 
+  /// The barrier after a multiplication.
+  __device__ __forceinline__ static bool confirm(bool /*saw_nan*/, unsigned /*turn*/, int /*slot*/, int /*rows*/) {
+    __syncthreads();
+    return true;
+  }
+
   /// Whole warps call it. The lanes that make up one vector share its deliveries.
   __device__ __forceinline__ void send(unsigned step, int /*slot*/, bool has_row, Element part) const {
     const unsigned word = word_of(part);

@@ -31,7 +31,7 @@ class SimtCore {
   }
 
   __device__ SimtCore(const Plan& plan, const uint4* packed, uint4* /*shared*/)
-      : row_limit_(gpu::ptx::kept(threadIdx.x < static_cast<unsigned>(plan.quads * plan.slices) ? kLargestChunk : 0)),
+      : is_active_(gpu::ptx::kept(threadIdx.x < static_cast<unsigned>(plan.quads * plan.slices) ? 1 : 0)),
         reads_(gpu::ptx::kept(start(plan) * 4)),
         writes_(gpu::ptx::kept(threadIdx.x * 16)),
         read_pitch_(gpu::ptx::kept(plan.pitch * 4)),
@@ -40,16 +40,26 @@ class SimtCore {
     for (int i = 0; i < kOperands; ++i) weights_[i] = reinterpret_cast<const float4*>(packed)[i * kRecurrenceThreads];
   }
 
-  /// Takes addresses in shared memory.
-  __device__ __forceinline__ void multiply(unsigned messages, int rows, unsigned sums) const {
+  /// Takes addresses in shared memory. Returns whether a sum is NaN.
+  __device__ __forceinline__ bool multiply(unsigned messages, int rows, unsigned sums) const {
+    if (is_active_ == 0) return false;
+    static_assert(kDepth % 8 == 0);
+    constexpr int kAhead = 2;  // Vectors read before the row's turn, to hide the latency at its start.
     messages += reads_;
     sums += writes_;
+    float4 ahead[kAhead];
+    const auto read = [&](int i) { return gpu::ptx::load_shared<float4>(messages + i * 64); };
+#pragma unroll
+    for (int i = 0; i < kAhead; ++i) ahead[i] = read(i);
+    bool saw_nan = false;
 #pragma unroll 1
-    for (int left = min(rows, row_limit_); left > 0; --left, messages += read_pitch_, sums += write_pitch_) {
+    for (int left = rows; left > 0; --left, sums += write_pitch_) {
       float4 sum{};
 #pragma unroll
       for (int i = 0; i < kDepth / 4; ++i) {
-        const float4 four = gpu::ptx::load_shared<float4>(messages + i * 64);
+        const float4 four = ahead[i % kAhead];
+        if (i + kAhead == kDepth / 4 && left > 1) messages += read_pitch_;
+        ahead[i % kAhead] = read((i + kAhead) % (kDepth / 4));
         const float values[] = {four.x, four.y, four.z, four.w};
 #pragma unroll
         for (int j = 0; j < 4; ++j) {
@@ -59,7 +69,9 @@ class SimtCore {
         }
       }
       gpu::ptx::store_shared(sums, sum);
+      saw_nan |= isnan(sum.x);
     }
+    return saw_nan;
   }
 
  private:
@@ -68,7 +80,7 @@ class SimtCore {
     return slice / 4 * 4 * kDepth + slice % 4 * 4;
   }
 
-  int row_limit_;
+  int is_active_;
   unsigned reads_, writes_, read_pitch_, write_pitch_;
   float4 weights_[kOperands];
 };
@@ -102,7 +114,7 @@ class MmaCore {
   }
 
   __device__ MmaCore(const Plan& plan, const uint4* packed, uint4* shared)
-      : is_active_(gpu::ptx::kept(slice(plan) < plan.slices)),
+      : is_active_(gpu::ptx::kept(slice(plan) < plan.slices ? 1 : 0)),
         row_(gpu::ptx::kept(threadIdx.x % 4 * 2)),
         reads_(gpu::ptx::kept((threadIdx.x % gpu::kWarp / 4 * plan.pitch + start(plan)) * 2)),
         writes_(gpu::ptx::kept((row_ * plan.sums_pitch() + slice(plan) * plan.quads + quad(plan)) * 16)),
@@ -116,9 +128,9 @@ class MmaCore {
     gpu::ptx::wait_for_all_copies();
   }
 
-  /// Takes addresses in shared memory.
-  __device__ __forceinline__ void multiply(unsigned messages, int rows, unsigned sums) const {
-    if (is_active_ == 0) return;
+  /// Takes addresses in shared memory. Returns whether a sum is NaN.
+  __device__ __forceinline__ bool multiply(unsigned messages, int rows, unsigned sums) const {
+    if (is_active_ == 0) return false;
     float4 chains[4] = {};  // Independent, to hide the latency of mma.
 #pragma unroll
     for (int span = 0; span < kRegisterSpans + kSharedSpans; ++span) {
@@ -136,6 +148,7 @@ class MmaCore {
     const float4 second = chains[2] + chains[3];
     if (row_ < rows) gpu::ptx::store_shared(sums + writes_, {first.x, first.z, second.x, second.z});
     if (row_ + 1 < rows) gpu::ptx::store_shared(sums + writes_ + write_pitch_, {first.y, first.w, second.y, second.w});
+    return isnan(first.x + first.y);
   }
 
  private:

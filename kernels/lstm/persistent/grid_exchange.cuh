@@ -2,6 +2,8 @@
 // The data is its own flag: slots start as a NaN that no arithmetic produces, and a reader fetches again until none of
 // its words is that. One trip through the L2 a step, with no barrier and no fence. Spinning is safe only because the
 // launch is cooperative, which keeps all blocks resident.
+// Looking ahead, sm_90's copy engine fetches the next chunk, which is multiplied unseen: a word that came too early
+// makes the sums NaN, and only then is the chunk settled and multiplied again.
 #pragma once
 
 #include "kernels/lstm/persistent/plan.cuh"
@@ -40,34 +42,45 @@ class GridExchange {
         writes_(gpu::ptx::kept(position < 0 || position * sizeof(Element) % 4 != 0
                                    ? -1
                                    : (plan.batch + duty.row) * plan.pitch + position)) {
-    __shared__ std::uint64_t barrier;
-    barrier_ = gpu::ptx::shared_address(&barrier);
-    if (plan.fetches_in_bulk && threadIdx.x == 0) gpu::ptx::init_barrier(barrier_);
+    __shared__ std::uint64_t barriers[2];
+    barriers_ = gpu::ptx::shared_address(barriers);
+    if (plan.looks_ahead && threadIdx.x == kRecurrenceThreads - 1) {
+      gpu::ptx::init_barrier(barriers_);
+      gpu::ptx::init_barrier(barriers_ + 8);
+      gpu::ptx::fence_for_bulk_copies();
+    }
   }
 
-  /// Returns the address of the turn's messages, and starts to fetch the next turn's if it is another chunk.
-  /// `slot` counts rows of the mailbox.
-  __device__ __forceinline__ unsigned receive(int step, int slot, int rows, int next_slot, int next_rows) {
-    const unsigned inbox = inbox_ + buffer_;
-    if (!fetched_) {
-      fetch(inbox, slot, rows);
-    } else if (plan_.fetches_in_bulk) {
-      gpu::ptx::wait_for_phase(barrier_, buffer_ == 0 ? 1 : 0);  // Every turn but the first is fetched ahead.
+  /// Returns the address of the turn's messages. `slot` counts rows of the mailbox.
+  __device__ __forceinline__ unsigned receive(unsigned turn, int slot, int rows, int next_slot, int next_rows) {
+    if (is_ahead_) {
+      gpu::ptx::wait_for_phase(barriers_ + turn % 2 * 8, (turn - 1) / 2 % 2);
+    } else {
+      for (const unsigned start = clock();
+           static_cast<unsigned>(clock()) - start < static_cast<unsigned>(plan_.patience);) {
+      }
+      const char* from = reinterpret_cast<const char*>(row(slot));
+#pragma unroll 1
+      for (int at = offset_; at < rows * row_bytes_; at += kStride) gpu::ptx::copy_async(inbox(turn) + at, from + at);
+      settle(turn, slot, rows);
     }
-    // The first messages were written by an earlier launch, and may hold anything.
-    do {
-      gpu::ptx::wait_for_all_copies();
-    } while (step > 0 && fetch_missing(inbox, slot, rows));
-    __syncthreads();
-    buffer_ = plan_.inbox_rows * row_bytes_ - buffer_;
-    fetched_ = next_rows > 0 && next_slot != slot + plan_.batch;
-    if (fetched_ && !plan_.fetches_in_bulk) {
-      fetch(inbox_ + buffer_, next_slot, next_rows);
-    } else if (fetched_ && offset_ == kStride - 16) {
-      gpu::ptx::arrive_expecting(barrier_, next_rows * row_bytes_);
-      gpu::ptx::copy_in_bulk(inbox_ + buffer_, row(next_slot), next_rows * row_bytes_, barrier_);
+    is_unseen_ = is_ahead_;
+    // A group of one chunk has nothing to look ahead to.
+    is_ahead_ = plan_.looks_ahead && next_rows > 0 && next_slot != slot + plan_.batch;
+    if (is_ahead_ && offset_ == kStride - 16) {
+      const unsigned barrier = barriers_ + (turn + 1) % 2 * 8;
+      gpu::ptx::arrive_expecting(barrier, next_rows * row_bytes_);
+      gpu::ptx::copy_in_bulk(inbox(turn + 1), row(next_slot), next_rows * row_bytes_, barrier);
     }
-    return inbox;
+    return inbox(turn);
+  }
+
+  /// The barrier after a multiplication. False if the messages have changed since, and it has to be done again.
+  __device__ __forceinline__ bool confirm(bool saw_nan, unsigned turn, int slot, int rows) {
+    if (__syncthreads_or(saw_nan && is_unseen_ ? 1 : 0) == 0) return true;
+    settle(turn, slot, rows);
+    is_unseen_ = false;
+    return false;
   }
 
   /// Whole warps call it.
@@ -87,10 +100,14 @@ class GridExchange {
 
   __device__ Element* row(int slot) const { return mailbox_ + static_cast<Index>(slot) * plan_.pitch; }
 
-  __device__ __forceinline__ void fetch(unsigned inbox, int slot, int rows) const {
-    const char* from = reinterpret_cast<const char*>(row(slot));
-#pragma unroll 1
-    for (int at = offset_; at < rows * row_bytes_; at += kStride) gpu::ptx::copy_async(inbox + at, from + at);
+  __device__ unsigned inbox(unsigned turn) const { return inbox_ + turn % 2 * plan_.inbox_rows * row_bytes_; }
+
+  __device__ __forceinline__ void settle(unsigned turn, int slot, int rows) const {
+    // The first step's messages were written by an earlier launch, and may hold anything.
+    do {
+      gpu::ptx::wait_for_all_copies();
+    } while (slot >= plan_.batch && fetch_missing(inbox(turn), slot, rows));
+    __syncthreads();
   }
 
   __device__ __forceinline__ bool fetch_missing(unsigned inbox, int slot, int rows) const {
@@ -118,10 +135,10 @@ class GridExchange {
 
   const Plan& plan_;
   Element* mailbox_;
-  unsigned inbox_, barrier_;
+  unsigned inbox_, barriers_;
   int row_bytes_, offset_, writes_;
-  unsigned buffer_ = 0;
-  bool fetched_ = false;
+  bool is_ahead_ = false;
+  bool is_unseen_ = false;
 };
 
 }  // namespace bench::lstm

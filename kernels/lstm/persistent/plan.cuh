@@ -24,7 +24,8 @@ struct Plan {
   int rounds;      ///< In each of which a helper adds kSlicesAtOnce slices. Those past the last stay zero.
   int pitch;       ///< Elements from one message to the next, padding included.
   int inbox_rows;
-  bool fetches_in_bulk;  ///< The next chunk comes through sm_90's copy engine, which takes none of the threads' time.
+  bool looks_ahead;  ///< In a grid: the next chunk travels while this one is multiplied.
+  int patience;  ///< In a grid: cycles to let pass before asking for a chunk, since asking too soon slows its writers.
 
   /// A chunk's sums are [chunk,slices,quads]; the extra one keeps the rows on different banks.
   [[nodiscard]] __host__ __device__ int sums_pitch() const { return rounds * helpers * kSlicesAtOnce * quads + 1; }

@@ -13,17 +13,17 @@
 
 namespace bench::lstm {
 
-/// Where things lie in shared memory, in 16-byte vectors. The core's weights come first.
-template <class Core, class Exchange>
+/// Where things lie in shared memory, in 16-byte vectors. The core's weights come first; the inbox and the sums are
+/// double-buffered, so that a warp may start a turn while others still finish the last.
+template <class Core>
 struct SharedLayout {
   int inbox, sums, sums_buffer, carries, end;
 
-  // Without a block-wide barrier after its wait, an exchange needs the sums double-buffered too.
   __host__ __device__ explicit SharedLayout(const Plan& plan)
       : inbox(Core::kSharedOperands * kRecurrenceThreads),
         sums(inbox + 2 * plan.inbox_rows * plan.pitch / gpu::Vector<typename Core::Element>::kSize),
-        sums_buffer(Exchange::kIsChunked ? 0 : plan.chunk * plan.sums_pitch()),
-        carries(sums + sums_buffer + plan.chunk * plan.sums_pitch()),
+        sums_buffer(plan.chunk * plan.sums_pitch()),
+        carries(sums + 2 * sums_buffer),
         end(carries + ceil_div(plan.group_rows, plan.chunk) * kRecurrenceThreads / 4) {}
 };
 
@@ -67,13 +67,16 @@ class SliceAdder {
   int rounds_, per_warp_;
 };
 
+// NOLINTBEGIN(readability-function-cognitive-complexity): one loop, whose order is its design.
 template <class Core, class Exchange, class Pass>
 __global__ __launch_bounds__(kRecurrenceThreads, 1) void recur(const __grid_constant__ Pass pass,
                                                                const __grid_constant__ Plan plan, const uint4* packed,
                                                                typename Pass::Element* mailbox) {
   using gpu::ptx::kept;
-  extern __shared__ uint4 shared[];
-  const SharedLayout<Core, Exchange> layout(plan);
+  // Aligned, because a copy into a shifted line takes two requests to the L2.
+  extern __shared__ __align__(128) uint4 aligned_shared[];
+  uint4* const shared = aligned_shared;
+  const SharedLayout<Core> layout(plan);
   const Duty duty(plan);
   const int top = blockIdx.y * plan.group_rows;
   const int group_rows = kept(min(plan.group_rows, plan.batch - top));
@@ -112,25 +115,29 @@ __global__ __launch_bounds__(kRecurrenceThreads, 1) void recur(const __grid_cons
   if (own_row < rows) loaded = pass.load(step_at);
 
 #pragma unroll 1
-  for (int step = 0, first = 0, chunk = 0; step < steps;) {
-    // The next turn's values start on their way before the wait for this turn's messages.
+  for (int turn = 0, step = 0, first = 0, chunk = 0; step < steps; ++turn) {
     const bool wraps = !Exchange::kIsChunked || first + plan.chunk >= group_rows;
     const int next_step = wraps ? step + 1 : step;
     const int next_first = wraps ? 0 : first + plan.chunk;
-    const int next_rows = next_step == steps     ? 0
-                          : Exchange::kIsChunked ? min(plan.chunk, group_rows - next_first)
-                                                 : rows;
+    const int next_rows = next_step == steps ? 0 : min(plan.chunk, group_rows - next_first);
     const int slot = step * plan.batch + top + first;
     const int at = step_at + first * plan.hidden;
     if (wraps) step_at += step_stride;
-    const auto known = pass.combine(loaded, constants);
-    if (own_row < next_rows) loaded = pass.load(step_at + next_first * plan.hidden);
-    const unsigned sums = first_sums + (step & 1) * sums_buffer;
+    const unsigned sums = first_sums + (turn & 1) * sums_buffer;
     const unsigned carry = first_carry + chunk * kRecurrenceThreads * 4;
     const float carried = gpu::ptx::load_shared<float>(carry);
+    decltype(pass.combine(loaded, constants)) known;
+    const auto take_loaded = [&] {
+      known = pass.combine(loaded, constants);
+      if (own_row < next_rows) loaded = pass.load(step_at + next_first * plan.hidden);
+    };
 
-    core.multiply(exchange.receive(step, slot, rows, next_step * plan.batch + top + next_first, next_rows), rows, sums);
-    __syncthreads();
+    // The next turn's values start on their way now; but a grid's wait for its copies would wait for them too.
+    if (!Exchange::kIsChunked) take_loaded();
+    const unsigned messages = exchange.receive(turn, slot, rows, next_step * plan.batch + top + next_first, next_rows);
+    if (Exchange::kIsChunked) take_loaded();
+    while (!exchange.confirm(core.multiply(messages, rows, sums), turn, slot, rows)) {
+    }
 
     if (warps_first_row < rows) {
       const auto result = pass.advance(known, add_slices(sums), carried);
@@ -147,5 +154,6 @@ __global__ __launch_bounds__(kRecurrenceThreads, 1) void recur(const __grid_cons
   if (is_writer) for_own_chunks([&](float carry, int index) { pass.close(index, carry); });
   exchange.close();
 }
+// NOLINTEND(readability-function-cognitive-complexity)
 
 }  // namespace bench::lstm

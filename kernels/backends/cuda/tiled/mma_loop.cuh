@@ -144,7 +144,7 @@ struct MmaLoop {
 };
 
 using Mma128x128 = MmaLoop<MmaTile{128, 128, 64, 64, 3, 2}>;
-using Mma64x128 = MmaLoop<MmaTile{64, 128, 32, 32, 4, 2}>;
+
 using Mma64x64 = MmaLoop<MmaTile{64, 64, 32, 32, 4, 2}>;
 using Mma64x32 = MmaLoop<MmaTile{64, 32, 16, 16, 8, 2}>;
 

@@ -48,7 +48,7 @@ class SplitSums {
       : tile_(static_cast<Index>(blockIdx.z) * gridDim.x + blockIdx.x),
         parts_(tiling.parts + tile_ * gridDim.y * kQuads * kThreads + threadIdx.x) {
 #pragma unroll
-    for (int quad = 0; quad < kQuads; ++quad) __stcg(part(blockIdx.y, quad), sums[quad]);
+    for (int quad = 0; quad < kQuads; ++quad) *part(blockIdx.y, quad) = sums[quad];
   }
 
   /// True in the one block that gets here last, which then has the whole sums.
@@ -60,7 +60,7 @@ class SplitSums {
       last = atomicInc(tiling.ended + tile_, gridDim.y - 1) == gridDim.y - 1;
       __threadfence();
     }
-    if (__syncthreads_or(last) == 0) return false;
+    if (__syncthreads_or(last ? 1 : 0) == 0) return false;
 #pragma unroll
     for (int quad = 0; quad < kQuads; ++quad) sums[quad] = {};
 #pragma unroll(kQuads < 16 ? 16 / kQuads : 1)
@@ -184,15 +184,16 @@ void add_variants(const Setup& setup, const std::string& label, ProductSizes siz
 }
 
 /// Each loop with each useful split. The first of `Loops` should be the smallest: it alone is kept when it is mostly
-/// padding. Operands that are not aligned get the one loop `Ragged`, which keeps the build short.
+/// padding. Operands that are not aligned get the one loop `Ragged`, which keeps the build short; `void` if there are
+/// none.
 template <class A, class B, class Finish, class Ragged, class... Loops>
 std::vector<Variant<Product<A, B, Finish>>> product_variants(const Setup& setup, const std::string& label,
                                                              ProductSizes sizes, bool aligned,
-                                                             LoopList<Ragged, Loops...>) {
+                                                             LoopList<Ragged, Loops...> /*loops*/) {
   std::vector<Variant<Product<A, B, Finish>>> variants;
   if (aligned) {
     (add_variants<Loops, true>(setup, label, sizes, variants), ...);
-  } else {
+  } else if constexpr (!std::is_void_v<Ragged>) {
     add_variants<Ragged, false>(setup, label, sizes, variants);
   }
   return variants;

@@ -57,6 +57,9 @@ struct SimtTile {
   int rows, columns, depth;
   int thread_rows, thread_columns;
   int blocks_per_multiprocessor;
+  /// Fetches at the end of the pass before. That costs registers, but the compiler moves a fetch whose addresses take
+  /// work down from the start of a pass to its stores, where its latency shows.
+  bool fetches_early = false;
 };
 
 template <SimtTile kTile>
@@ -117,18 +120,18 @@ struct SimtLoop {
         columns[k % 2][j] = load_vector(slice + kRightOffset + k * decltype(right)::kPitch + mine.x + j * 32);
     };
 
-    // Each fetch comes at the end of the pass before its use. At the start of a pass the compiler would move it down
-    // to the stores, and its latency would show. Fetching past the end costs less than a branch.
+    // Fetching past the end costs less than a branch.
     fetch_slices(begin);
     publish_slices();
-    fetch_slices(begin + kDepth);
+    if (kTile.fetches_early) fetch_slices(begin + kDepth);
     read_fragments(0);
     for (int first = begin; first < end; first += kDepth) {
+      if (!kTile.fetches_early) fetch_slices(first + kDepth);
 #pragma unroll
       for (int k = 0; k < kDepth; ++k) {
         if (k == kDepth - 1) {
           publish_slices();
-          fetch_slices(first + 2 * kDepth);
+          if (kTile.fetches_early) fetch_slices(first + 2 * kDepth);
         }
         read_fragments((k + 1) % kDepth);
         add_outer_product(rows[k % 2], columns[k % 2], sums);
@@ -156,6 +159,7 @@ using Simt128x256 = SimtLoop<SimtTile{128, 256, 8, 16, 8, 1}>;
 using Simt128x128 = SimtLoop<SimtTile{128, 128, 8, 16, 8, 2}>;
 using Simt128x64 = SimtLoop<SimtTile{128, 64, 16, 8, 8, 3}>;
 using Simt64x128 = SimtLoop<SimtTile{64, 128, 16, 8, 8, 3}>;
+using Simt64x128Early = SimtLoop<SimtTile{64, 128, 16, 8, 8, 3, true}>;
 using Simt32x64 = SimtLoop<SimtTile{32, 64, 32, 4, 4, 4}>;
 
 }  // namespace bench::gpu

@@ -1,0 +1,74 @@
+# shellcheck shell=bash
+# Installing and building, shared by the scripts beside this folder. Everything it says goes to standard error.
+# It installs neither the NVIDIA driver nor CUDA: without them the build is for the CPU alone.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+build=${BENCH_BUILD_DIR:-$root/build}
+
+# install_packages PACKAGE...: with apt where it can; otherwise prints the command and exits 4.
+install_packages() {
+  (($# > 0)) || return 0
+  local sudo=()
+  ((EUID == 0)) || sudo=(sudo)
+  local manual="${sudo[*]:+sudo }apt-get update && ${sudo[*]:+sudo }apt-get install -y $*"
+  if command -v apt-get >/dev/null && { ((EUID == 0)) || sudo -n true 2>/dev/null; }; then
+    echo "Installing: $*" >&2
+    # Stale lists may still serve, so only the install decides.
+    "${sudo[@]}" apt-get update -qq >&2 || true
+    "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@" >&2 && return 0
+  fi
+  printf 'Missing: %s\nOn Debian or Ubuntu, run:\n  %s\n' "$*" "$manual" >&2
+  exit 4
+}
+
+# require_commands COMMAND:PACKAGE...
+require_commands() {
+  local pair missing=()
+  for pair in "$@"; do
+    command -v "${pair%%:*}" >/dev/null || missing+=("${pair#*:}")
+  done
+  install_packages "${missing[@]}"
+}
+
+# require_libraries CMAKE_PACKAGE:DEBIAN_PACKAGE...: asks CMake, so that copies outside the system's folders count.
+require_libraries() {
+  local pair probe missing=()
+  probe=$(mktemp -d)
+  {
+    echo 'cmake_minimum_required(VERSION 3.25)'
+    echo 'project(probe CXX)'
+    for pair in "$@"; do
+      echo "find_package(${pair%%:*} QUIET)"
+      echo "if(NOT ${pair%%:*}_FOUND)"
+      printf '  file(APPEND "%s" "%s\\n")\n' "$probe/missing" "${pair#*:}"
+      echo 'endif()'
+    done
+  } >"$probe/CMakeLists.txt"
+  : >"$probe/missing"
+  cmake -S "$probe" -B "$probe/build" -G Ninja >/dev/null
+  mapfile -t missing <"$probe/missing"
+  rm -rf "$probe"
+  install_packages "${missing[@]}"
+}
+
+# configure [CMAKE_PACKAGE:DEBIAN_PACKAGE...] [-- CMAKE_ARGUMENT...]
+configure() {
+  local libraries=(benchmark:libbenchmark-dev CLI11:libcli11-dev Eigen3:libeigen3-dev fmt:libfmt-dev
+    nlohmann_json:nlohmann-json3-dev)
+  while (($# > 0)) && [[ $1 != -- ]]; do
+    libraries+=("$1")
+    shift
+  done
+  (($# == 0)) || shift
+  require_commands "${CXX:-g++}:g++" cmake:cmake ninja:ninja-build
+  require_libraries "${libraries[@]}"
+  local extra=()
+  read -ra extra <<<"${BENCH_CMAKE_ARGS:-}"
+  # Every time, since the GPUs present may have changed.
+  cmake -S "$root" -B "$build" -G Ninja -DCMAKE_BUILD_TYPE=Release "$@" "${extra[@]}" >&2
+}
+
+# build_target TARGET
+build_target() {
+  cmake --build "$build" --target "$1" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" >&2
+}

@@ -1,0 +1,57 @@
+"""Run clang-tidy on every source that the build in the given folder compiles, CUDA included."""
+
+import json
+import os
+import re
+import shlex
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+TIDY = "clang-tidy-22"
+
+
+def output_of(*command: str) -> str:
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()
+
+
+def clang_flags(source: Path, command: str) -> list[str]:
+    """What clang needs of a g++ or nvcc command line."""
+    words = shlex.split(command.replace("-isystem=", "-isystem ").replace("-isystem ", "-isystem"))
+    flags = [word for word in words if re.match(r"-I|-isystem|-D|-march=|-fopenmp", word)]
+    flags += ["-std=c++20", "-idirafter", output_of("g++", "-print-file-name=include")]  # For omp.h.
+    if source.suffix == ".cu":
+        toolkit = Path(words[0]).parents[1]
+        flags += [
+            "-xcuda",
+            f"--cuda-path={toolkit}",
+            "--cuda-host-only",
+            "--cuda-gpu-arch=sm_90",
+            "-nocudalib",
+            "-Wno-unknown-cuda-version",
+        ]
+    return flags
+
+
+def check(source: Path, flags: list[str]) -> bool:
+    done = subprocess.run([TIDY, "--quiet", str(source), "--", *flags], capture_output=True, text=True)
+    if done.returncode != 0:
+        print(done.stdout or done.stderr, flush=True)
+    return done.returncode == 0
+
+
+def main(build: Path, pattern: str = "") -> int:
+    units: dict[Path, list[str]] = {}
+    for entry in json.loads((build / "compile_commands.json").read_text()):
+        source = Path(entry["file"])
+        if not source.is_relative_to(build) and re.search(pattern, str(source)):
+            units.setdefault(source, clang_flags(source, entry["command"]))
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        passed = list(pool.map(check, units, units.values()))
+    print(f"clang-tidy: {sum(passed)} of {len(passed)} sources are clean")
+    return 0 if passed and all(passed) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main(Path(sys.argv[1]).resolve(), *sys.argv[2:]))

@@ -1,0 +1,1 @@
+"""The parts of time_in_pytorch.py."""

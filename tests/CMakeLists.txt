@@ -1,0 +1,23 @@
+find_package(GTest REQUIRED)
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+include(GoogleTest)
+
+file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
+add_executable(unit_tests ${unit_sources})
+target_link_libraries(unit_tests PRIVATE bench_studies operations GTest::gtest_main)
+target_compile_options(unit_tests PRIVATE -O0)
+target_compile_definitions(unit_tests PRIVATE BENCH_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
+gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST)
+
+# Stands in for any backend, with scripted times and faults. It lies outside the folder that bench looks in.
+bench_add_module(fake_module fake fake fake/module.cpp)
+target_link_libraries(fake_module PRIVATE ${CMAKE_DL_LIBS})
+set_target_properties(fake_module PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+file(GLOB scripts CONFIGURE_DEPENDS cli/test_*.py)
+foreach(script IN LISTS scripts)
+  cmake_path(GET script STEM name)
+  add_test(NAME cli.${name} COMMAND Python3::Interpreter -B ${script})
+  set_tests_properties(cli.${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900
+                       ENVIRONMENT "BENCH=$<TARGET_FILE:bench>;BENCH_FAKE_MODULE=$<TARGET_FILE:fake_module>")
+endforeach()

@@ -1,0 +1,37 @@
+"""Every Eigen implementation, in every instruction set that this CPU has, against the references."""
+
+import platform
+import unittest
+
+from harness import BRIEF, BenchTest, add
+
+OPERATIONS = {"add", "gemm", "conv", "lstm_step", "lstm_seq", "lstm_train", "pool", "batchnorm", "activation"}
+
+
+class Conformance(BenchTest):
+    def assert_all_verified(self, *arguments):
+        cases = self.json("verify", "--backend=eigen", "--variants", *arguments)["cases"]
+        self.assertEqual({case["status"] for case in cases}, {"verified"})
+        self.assertEqual({case["name"].split("/")[0] for case in cases}, OPERATIONS)
+
+    def test_edge_shapes(self):
+        best = self.json(*add(1), *BRIEF, "--backend=eigen", "--rounds=1")["context"]["cpu"]["isa"]
+        levels = ["x86-64", "x86-64-v3", "x86-64-v4"] if platform.machine() == "x86_64" else [best]
+        for isa in levels[: levels.index(best) + 1]:
+            with self.subTest(isa):
+                self.assert_all_verified(f"--isa={isa}")
+
+    def test_random_shapes(self):
+        self.assert_all_verified("--random=10")
+
+    def test_a_product_too_large_for_a_full_reference(self):
+        self.bench("verify", "--problem=gemm/m:2203/n:2205/k:2207/trans:tn/fp32/eigen")
+
+    def test_a_hopeless_cpu_case_is_skipped_without_running(self):
+        result = self.json(
+            "--problem=lstm_seq/input:2048/hidden:2048/batch:32/steps:400/fp32", "--backend=eigen", "--threads=1"
+        )
+        self.assertEqual([case["status"] for case in result["unmeasured"]], ["skipped"])
+
+
+unittest.main()

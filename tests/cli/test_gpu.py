@@ -1,0 +1,44 @@
+"""Every GPU implementation against the references. Skipped where there is no GPU."""
+
+import unittest
+
+from harness import BRIEF, BenchTest, exit_unless_gpu
+
+
+class Gpu(BenchTest):
+    def verified(self, *arguments):
+        cases = self.json("verify", "--require-gpu", *arguments)["cases"]
+        return [case["name"] for case in cases if case["status"] == "verified"]
+
+    def test_libraries_on_the_edge_shapes(self):
+        self.assertIn("gemm/m:1/n:1/k:1/fp32/cublas", self.verified("--suite=edge", "--filter=/(cublas|cudnn)$"))
+
+    def test_every_variant_of_the_own_kernels_on_the_edge_shapes(self):
+        names = self.verified("--backend=cuda", "--variants")
+
+        self.assertLessEqual({"cuda", "cuda-step", "cuda-grid"}, {name.split("/")[-1] for name in names})
+
+    def test_the_paths_of_cards_without_clusters(self):
+        self.environment["BENCH_NO_CLUSTERS"] = "1"
+        names = self.verified("--backend=cuda", "--variants", "--suite=edge", "--filter=gemm|lstm")
+        self.assertEqual({name.split("/")[-1] for name in names}, {"cuda", "cuda-step", "cuda-grid"})
+
+    def test_own_kernels_on_random_shapes(self):
+        self.assertGreater(len(self.verified("--backend=cuda", "--random=3")), 30)
+
+    def test_persistent_kernels_repeat(self):
+        problem = "--problem=lstm_seq/input:32/hidden:256/batch:19/steps:12/fp32"
+        self.assertGreaterEqual(len(self.verified(problem, "--backend=cuda", "--repeat=1000")), 3)
+
+    def test_timing_cold_and_with_pageable_memory(self):
+        problem = "--problem=lstm_step/input:512/hidden:512/batch:1/fp32"
+        result = self.json(
+            problem, *BRIEF, "--rounds=1", "--cache=cold", "--host-memory=pageable", "--backend=cuda,cublas"
+        )
+        self.assertEqual(
+            [row["timing"] for row in result["benchmarks"] if row["run_type"] == "iteration"], ["graph"] * 2
+        )
+
+
+exit_unless_gpu()
+unittest.main()

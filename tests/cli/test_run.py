@@ -1,0 +1,122 @@
+"""What a run measures, stores and prints."""
+
+import csv
+import io
+import itertools
+import os
+import pty
+import subprocess
+import time
+import unittest
+
+from harness import BENCH, BRIEF, FakeTest, add, rounds_of, strict_json, unmeasured
+
+
+class Run(FakeTest):
+    def test_the_result_file_has_a_row_a_round_and_then_aggregates(self):
+        self.bench(*add(1000), *BRIEF, "--out=r.json", "--seed=7")
+        result = strict_json((self.folder / "r.json").read_text())
+        context = result["context"]
+        self.assertEqual((context["bench_format"], context["complete"]), (1, True))
+        self.assertEqual((context["settings"]["seed"], context["settings"]["host-memory"]), (7, "pinned"))
+        self.assertEqual((context["gpu"]["name"], context["libraries"]["cudnn"]), ("Fake GPU", "1.2.3"))
+        name = "add/n:1000/fp32/cuda"
+        rows = [row for row in result["benchmarks"] if row["run_name"] == name]
+        self.assertEqual([row["name"][len(name) :] for row in rows], ["", "", "", "_mean", "_median", "_stddev", "_cv"])
+        for row in rows[:3]:
+            self.assertAlmostEqual(row["real_time"], 40000, places=3)
+            self.assertEqual(row["cpu_time"], row["call_time"])
+            self.assertGreater(row["copy_time"], 0)
+            self.assertEqual((row["flops"], row["bytes"], row["time_unit"]), (1000, 12000, "ns"))
+            self.assertEqual((row["clock_mhz"], row["throttle_reasons"], row["timing"]), (1234, ["power cap"], "graph"))
+        self.assertNotIn("copy_time", rounds_of(result, "add/n:1000/fp32/eigen")[0])
+
+    def test_each_round_has_two_fresh_workers_a_new_order_and_the_first_rounds_choice(self):
+        result = self.json(*add(*range(100, 108)), *BRIEF)
+        workers = [list(cases) for _, cases in itertools.groupby(self.prepared(), key=lambda entry: entry[0])]
+        self.assertEqual([{entry[1] for entry in cases} for cases in workers], [{"eigen"}, {"cuda", "cudnn"}] * 3)
+        self.assertEqual(len({cases[0][0] for cases in workers}), 6)
+        self.assertEqual(len({tuple(entry[1:] for entry in cases) for cases in workers}), 6)
+        algorithms = {row["algorithm"] for row in rounds_of(result, "add/n:100/fp32/cuda")}
+        self.assertEqual(algorithms, {f"chosen by {workers[1][0][0]}"})
+
+    def test_show_prints_what_run_printed_in_every_format(self):
+        for style in ["table", "json", "csv", "markdown"]:
+            printed = self.bench(*add(1000), *BRIEF, "--rounds=1", "--out=r.json", f"--format={style}").stdout
+            self.assertEqual(self.bench("show", "r.json", f"--format={style}").stdout, printed)
+
+    def test_csv_has_a_row_a_case(self):
+        self.script("cudnn:1000=unsupported")
+        rows = csv.DictReader(io.StringIO(self.bench(*add(1000), *BRIEF, "--format=csv").stdout))
+        cells = {row["name"].split("/")[-1]: (row["status"], row["time_ns"]) for row in rows}
+        self.assertEqual((cells["cuda"], cells["cudnn"]), (("measured", "40000"), ("skipped", "")))
+
+    def test_rows_say_when_they_ran_in_cache_or_without_a_graph(self):
+        self.script("cuda:10=uncapturable")
+        result = self.json(*add(10, 1000), *BRIEF, "--rounds=1", "--backend=cuda")
+        labels = [(row["timing"], row["in_cache"]) for row in result["benchmarks"] if row["run_type"] == "iteration"]
+        self.assertEqual(labels, [("stream", False), ("graph", True)])
+
+    def test_a_cold_cache_rotates_through_three_times_its_size(self):
+        self.bench(*add(1024), *BRIEF, "--rounds=1", "--backend=cuda", "--cache=cold")
+        self.assertEqual(len(self.prepared()), 3 * 65536 // (3 * 4096))
+
+    def test_sustain_holds_the_load(self):
+        start = time.monotonic()
+        result = self.json(*add(100), "--rounds=1", "--backend=cuda", "--sustain=0.5")
+        self.assertGreaterEqual(time.monotonic() - start, 0.5)
+        self.assertEqual(result["context"]["settings"]["sustain"], 0.5)
+
+    def test_without_a_gpu_the_cpu_is_measured_and_the_reason_given(self):
+        self.script("cuda:gpu=none")
+        done = self.bench(*add(100), *BRIEF, "--format=json")
+        result = strict_json(done.stdout)
+        self.assertIn("the fake GPU is away", done.stderr)
+        self.assertIsNone(result["context"]["gpu"])
+        self.assertEqual(len(rounds_of(result, "add/n:100/fp32/eigen")), 3)
+        self.assertEqual(unmeasured(result)["add/n:100/fp32/cudnn"]["status"], "skipped")
+        for insisting in [["--require-gpu"], ["--backend=eigen,cuda"], ["--backend=eigen", "--require-gpu"]]:
+            self.assertIn("the fake GPU is away", self.bench(*add(100), *insisting, code=4).stderr)
+
+    def test_a_backend_or_a_device_that_is_not_there_is_exit_4(self):
+        for asking in ["--backend=cublas", "--filter=cublas", "--problem=add/n:8/fp32/cublas", "--device=2"]:
+            self.bench(asking, code=4)
+
+    def test_device_all_writes_a_file_a_gpu(self):
+        self.bench(*add(100), *BRIEF, "--rounds=1", "--device=all", "--out=r.json")
+        for index in [0, 1]:
+            self.assertEqual(self.json("show", f"r.gpu{index}.json")["context"]["gpu"]["index"], index)
+
+    def test_google_benchmarks_flags_are_aliases(self):
+        flags = ["--benchmark_filter=cuda$", "--benchmark_repetitions=2", "--benchmark_min_time=0.001s"]
+        done = self.bench(
+            *add(100), *flags, "--benchmark_format=json", "--benchmark_out=r.csv", "--benchmark_out_format=csv"
+        )
+        self.assertEqual(len(rounds_of(strict_json(done.stdout), "add/n:100/fp32/cuda")), 2)
+        self.assertTrue((self.folder / "r.csv").read_text().startswith("name,status,time_ns"))
+        self.assertEqual(self.bench(*add(100), *flags, "--benchmark_list_tests=true").stdout, "add/n:100/fp32/cuda\n")
+
+    def on_terminal(self, *arguments):
+        reader, terminal = pty.openpty()
+        with subprocess.Popen([BENCH, *arguments], stdout=terminal, stderr=terminal, env=self.environment):
+            os.close(terminal)
+            shown = b""
+            try:
+                while block := os.read(reader, 4096):
+                    shown += block
+            except OSError:
+                os.close(reader)
+        return shown.decode()
+
+    def test_colour_and_the_bar_appear_only_on_a_terminal(self):
+        self.environment.pop("NO_COLOR", None)
+        shown = self.on_terminal(*add(100), "--backend=eigen", "--sustain=0.6")
+        self.assertIn("\x1b[1m", shown)
+        self.assertRegex(shown, r"\[#+ *\] round 3/3, about 0:0\d left")
+        piped = self.bench(*add(100), *BRIEF)
+        self.assertNotIn("\x1b", piped.stdout + piped.stderr)
+        self.environment["NO_COLOR"] = "1"
+        self.assertNotIn("\x1b[1m", self.on_terminal(*add(100), *BRIEF))
+
+
+unittest.main()

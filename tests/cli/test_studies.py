@@ -1,0 +1,47 @@
+"""The commands claims and crossover."""
+
+import unittest
+
+from harness import BRIEF, FakeTest, strict_json
+
+
+class Studies(FakeTest):
+    def claims(self, code=0):
+        result = self.json("claims", *BRIEF, "--rounds=2", code=code)
+        return {claim["id"]: claim for claim in result["claims"]}
+
+    def test_only_what_was_measured_gets_a_verdict(self):
+        claims = self.claims()
+        self.assertEqual(list(claims), ["lstm-epoch", "add-smoke-test", "cudnn-primitives", "cudnn-needed"])
+        self.assertEqual(
+            [claim["verdict"] for claim in claims.values()],
+            ["not measured", "reproduced", "not measured", "not measured"],
+        )
+        epoch = claims["lstm-epoch"]
+        self.assertEqual((epoch["claimed"], epoch["measured"], epoch["parameters"]), (17.5, None, 7404289))
+        self.assertGreater(claims["add-smoke-test"]["measured"], 0)
+
+    def test_a_wrong_sum_is_not_reproduced(self):
+        self.script("cuda:1000000=wrong")
+        self.assertEqual(self.claims(code=3)["add-smoke-test"]["verdict"], "not reproduced")
+
+    def test_without_a_gpu_the_cpu_half_is_still_shown(self):
+        self.script("cuda:gpu=none")
+        printed = self.bench("claims", *BRIEF, "--filter=add", "--out=claims.json").stdout
+        self.assertIn("add-smoke-test: not measured", printed)
+        self.assertRegex(printed, r"resident +[\d.]+ [um]s +- +-")
+        stored = strict_json((self.folder / "claims.json").read_text())
+        self.assertEqual(stored["claims"][0]["reason"], "the fake GPU is away")
+
+    def test_crossover_brackets_the_size_from_which_the_gpu_stays_ahead(self):
+        result = self.json("crossover", *BRIEF, "--filter=add", "--rounds=1")
+        self.assertEqual([row["data"] for row in result["crossover"]], ["resident", "with copies"])
+        for row in result["crossover"]:
+            if row["cpu_ahead"]:
+                self.assertLessEqual(row["cpu_ahead_cpu_ns"], row["cpu_ahead_gpu_ns"])
+            if row["gpu_ahead"]:
+                self.assertGreater(row["gpu_ahead_cpu_ns"], row["gpu_ahead_gpu_ns"])
+            self.assertNotEqual(row["cpu_ahead"], row["gpu_ahead"])
+
+
+unittest.main()

@@ -1,0 +1,108 @@
+// A backend for tests, named after the file that it is loaded from. It adds fp32 arrays in host memory.
+// BENCH_FAKE scripts it as "backend:subject=behaviour,...", where the subject is an add's n, "load" or "gpu".
+// BENCH_FAKE_LOG names a file that gets a line "pid backend n" for each prepare.
+#include <dlfcn.h>
+#include <unistd.h>
+
+#include <cmath>
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <iostream>
+#include <thread>
+
+#include "kernels/api/backend.hpp"
+#include "kernels/api/errors.hpp"
+#include "kernels/api/host_device.hpp"
+#include "kernels/api/text.hpp"
+
+namespace bench {
+namespace {
+
+constexpr double kLaunchSeconds = 4e-5;
+
+std::string backend_name() {
+  Dl_info info{};
+  dladdr(&kLaunchSeconds, &info);
+  return split(std::filesystem::path(info.dli_fname).stem().string(), "-").front();
+}
+
+std::string scripted(const std::string& subject) {
+  const char* script = std::getenv("BENCH_FAKE");
+  const std::string prefix = backend_name() + ":" + subject + "=";
+  for (const std::string& entry : split(script == nullptr ? "" : script, ",")) {
+    if (entry.starts_with(prefix)) return entry.substr(prefix.size());
+  }
+  return {};
+}
+
+/// Its clock moves only when a launch moves it, through `stream`.
+class FakeGpu : public HostDevice {
+ public:
+  void* stream() override { return &clock_; }
+  Conditions conditions() override { return {1234, {"power cap"}}; }
+  Replay record(std::function<void()> work, bool capturable) override {
+    return {[this, work = std::move(work)] {
+              clock_ = 0;
+              work();
+              return clock_;
+            },
+            capturable ? "graph" : "stream"};
+  }
+
+ private:
+  double clock_ = 0;
+};
+
+void misbehave(const std::string& behaviour) {
+  if (behaviour == "crash") {
+    std::cerr << "last words\n";
+    std::abort();
+  }
+  if (behaviour == "exit") _exit(0);
+  if (behaviour == "hang") std::this_thread::sleep_for(std::chrono::hours(1));
+  if (behaviour == "slow") std::this_thread::sleep_for(std::chrono::milliseconds(5100));
+  if (behaviour == "error") throw std::runtime_error("an illegal memory access was encountered");
+  if (behaviour == "unsupported") throw Unsupported("not this one");
+  if (behaviour == "chatter") std::cout << "{\"status\": 2}\n" << std::flush;
+}
+
+Launch prepare(const Setup& setup) {
+  const Index n = setup.problem.size("n");
+  const std::string behaviour = scripted(std::to_string(n));
+  if (const char* log = std::getenv("BENCH_FAKE_LOG"))
+    std::ofstream(log, std::ios::app) << getpid() << ' ' << backend_name() << ' ' << n << '\n';
+  const auto sum = [n, a = setup.tensor<float>(0), b = setup.tensor<float>(1)] {
+    std::vector<float> sums(n);
+    for (Index i = 0; i < n; ++i) sums[i] = a[i] + b[i];
+    return sums;
+  };
+  const auto run = [=, early = sum(), c = setup.tensor<float>(2), clock = static_cast<double*>(setup.device->stream()),
+                    launches = std::make_shared<int>(0)] {
+    misbehave(behaviour);
+    if (clock != nullptr) *clock += behaviour == "impossible" ? 1e-13 : kLaunchSeconds;
+    if (behaviour == "once" && ++*launches > 1) return;
+    std::copy_n((behaviour == "early" ? early : sum()).begin(), behaviour == "tail" ? n - 1 : n, c);
+    if (behaviour == "wrong") c[n / 2] += 0.01F;
+  };
+  return {run, setup.choice.empty() ? "chosen by " + std::to_string(getpid()) : setup.choice,
+          behaviour != "uncapturable"};
+}
+
+const Register kFake([](Backend& backend) {
+  const std::string name = backend_name();
+  misbehave(scripted("load"));
+  backend.implementations.push_back(
+      {.name = name, .operations = {"add"}, .precisions = {Precision::fp32}, .prepare = prepare});
+  backend.versions = [name] { return std::map<std::string, std::string>{{name, "1.2.3"}}; };
+  if (name == "eigen") backend.open_device = [](const DeviceOptions&) { return std::make_unique<HostDevice>(); };
+  if (name != "cuda") return;
+  backend.open_device = [](const DeviceOptions&) { return std::make_unique<FakeGpu>(); };
+  backend.describe_gpu = [](int index) {
+    if (scripted("gpu") == "none" || index > 1) throw Unsupported("the fake GPU is away");
+    return GpuFacts{"Fake GPU", index, 2, 90, 10, Index{1} << 30, Index{1} << 16, 8, 1000, 100, 300, "1.0"};
+  };
+});
+
+}  // namespace
+}  // namespace bench

@@ -1,0 +1,102 @@
+#include "kernels/api/names.hpp"
+
+#include <algorithm>
+#include <random>
+
+#include "bench/run/problems.hpp"
+#include "bench/run/workload.hpp"
+#include "kernels/api/text.hpp"
+#include "tests/unit/support.hpp"
+
+namespace bench {
+namespace {
+
+TEST(Names, PrintKeysInOrderAndLeaveOutDefaults) {
+  EXPECT_EQ(parse_problem(" GEMM/k:3/Trans:NN/m:1/n:2/BF16 ").name(), "gemm/m:1/n:2/k:3/bf16");
+  EXPECT_EQ(parse_problem("conv/layout:nchw/n:1/c:2/h:9/w:9/k:4/r:3/s:3/stride:2x1/pad:1x1/dilation:1x1/groups:1/fp32")
+                .name(),
+            "conv/n:1/c:2/h:9/w:9/k:4/r:3/s:3/stride:2x1/pad:1/layout:nchw/fp32");
+  EXPECT_EQ(parse_case("add/n:8/fp16/cuda-naive").implementation, "cuda-naive");
+}
+
+TEST(Names, SurviveAnyOrderAndLetterCase) {
+  std::mt19937 random(1);
+  for (const Problem& problem : random_problems(30, 1)) {
+    std::vector<std::string> parts = split(problem.name(), "/");
+    std::shuffle(parts.begin() + 1, parts.end() - 1, random);
+    std::string typed = join(parts, "/");
+    for (char& letter : typed) letter = static_cast<char>(random() % 2 == 0 ? std::toupper(letter) : letter);
+    ASSERT_EQ(parse_problem(typed), problem) << typed;
+  }
+}
+
+TEST(Names, DamagedOnesAreRefusedOrPrintStably) {
+  std::mt19937 random(2);
+  const std::string letters = "/:x-09 n";
+  int refused = 0;
+  for (const Problem& problem : random_problems(70, 2)) {
+    std::string typed = problem.name();
+    typed.replace(random() % typed.size(), random() % 2, random() % 18, letters[random() % letters.size()]);
+    try {
+      const std::string name = parse_problem(typed).name();
+      ASSERT_EQ(parse_problem(name).name(), name) << typed;
+    } catch (const InputError&) {
+      ++refused;
+    }
+  }
+  EXPECT_GT(refused, 500);
+}
+
+TEST(Names, ErrorsGiveTheCauseAndAValidForm) {
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {"gem/m:1/n:1/k:1/fp32", "did you mean 'gemm'?"},
+      {"lstm_step/input:1/hiden:1/batch:1/fp32", "did you mean 'hidden'?"},
+      {"gemm/m:1/n:1/fp32", "'k' is missing; the form is gemm/m:N/n:N/k:N[/trans:nn|nt|tn|tt]/PRECISION"},
+      {"gemm/m:1/n:1/k:1/trans:nx/fp32", "unknown trans 'nx'"},
+      {"add/n:1/n:2/fp32", "given twice"},
+      {"add/n=1/fp32", "needs a colon"},
+      {"add/n:1", "precision is missing"},
+      {"add/n:1/fp64", "add has no fp64"},
+      {"add/n:-4/fp32", "at least 1"},
+      {"add/n:1e6/fp32", "not a whole number"},
+      {"add/n:2x2/fp32", "not a whole number"},
+      {"add/n:99999999999999999999/fp32", "overflow"},
+      {"gemm/m:4000000000/n:4000000000/k:1/fp32", "overflow"},
+      {"lstm_seq/input:1/hidden:1000000/batch:1/steps:1/layers:1000000000/fp32", "overflow"},
+      {"conv/n:1/c:3/h:9/w:9/k:4/r:3/s:3/stride:1/pad:0/groups:2/fp32", "groups must divide"},
+      {"conv/n:1/c:1/h:2/w:9/k:1/r:3/s:3/stride:1/pad:0/fp32", "larger than the padded image"},
+      {"pool/n:1/c:1/h:4/w:4/window:2/stride:1/pad:2/fp32", "pad must be less"}};
+  for (const auto& each : cases) EXPECT_TRUE(refuses([&] { parse_problem(each.first); }, each.second));
+}
+
+TEST(Suites, EachHoldsTheSmallerOneAndEveryOperation) {
+  for (const auto& [smaller, larger] : {std::pair(Suite::quick, Suite::standard), {Suite::standard, Suite::full}}) {
+    const std::vector<Problem> problems = suite_problems(larger);
+    for (const Problem& problem : suite_problems(smaller)) EXPECT_EQ(std::ranges::count(problems, problem), 1);
+  }
+  for (const Operation* operation : operations()) {
+    EXPECT_GT(std::ranges::count(suite_problems(Suite::quick), operation, &Problem::operation), 0) << operation->name;
+    EXPECT_GT(std::ranges::count(suite_problems(Suite::edge), operation, &Problem::operation), 0) << operation->name;
+  }
+}
+
+TEST(Workloads, ReadTheSameHoweverTheyWereSaved) {
+  const std::vector<WorkloadEntry> expected{{"add/n:8/fp32", 2.5}, {"gemm/m:1/n:2/k:3/bf16", 1}};
+  for (const char* text : {"problem,count\nadd/n:8/fp32,2.5\ngemm/m:1/n:2/k:3/bf16,1\n",
+                           "My model;\r\n\r\n Count ;PROBLEM\r\n2,5; ADD/n:8/fp32\r\n;\r\n1;\"gemm/k:3/m:1/n:2/bf16\"",
+                           "problem\tcount\radd/n:8/fp32\t2\rgemm/m:1/n:2/k:3/bf16\radd/n:8/fp32\t0.5\r"}) {
+    EXPECT_EQ(parse_workload(text), expected) << text;
+  }
+  EXPECT_EQ(parse_workload("# mine\nadd/n:8/fp32\n\nadd/n:8/fp32\n"),
+            (std::vector<WorkloadEntry>{{"add/n:8/fp32", 2}}));
+}
+
+TEST(Workloads, ABadRowGetsItsLine) {
+  EXPECT_TRUE(refuses([] { parse_workload("problem,count\n\nadd/n:0/fp32,1\n"); }, "line 3: bad problem"));
+  EXPECT_TRUE(
+      refuses([] { parse_workload("problem;count\nadd/n:1/fp32;1.000\n"); }, "line 2: the count '1.000' is ambiguous"));
+  EXPECT_TRUE(refuses([] { parse_workload("problem,count\n"); }, "names no problem"));
+}
+
+}  // namespace
+}  // namespace bench
