@@ -188,7 +188,7 @@ void define_commands(CLI::App& app, Options& options, bool& list_only) {
   verify.count("--random", "N seeded random shapes an operation, in place of the suite", &options.random_shapes);
   verify.running();
   verify.count("--repeat", "Launch and check each case N times", &options.repeats);
-  verify.flag("--variants", "Check every variant that a tuner could pick, not only the fastest", &options.variants);
+  verify.flag("--variants", "Check every kernel that a tuner could pick, not only the fastest", &options.variants);
   verify.printing();
 
   OptionSet show = command("show", "Print a stored result", show_command);

@@ -113,7 +113,7 @@ StudyOutput claims_output(const Context& context, const Experiment& experiment, 
     const std::string measured = finding.measured
                                      ? fmt::format("{} (95% interval {}), {}.", format_value(finding.measured),
                                                    format_range(finding.measured), finding.measure)
-                                     : fmt::format("no: {}.", finding.reason);
+                                     : fmt::format("nothing, because {}.", finding.reason);
     document.emplace_back(Paragraph{{fmt::format("{}: {}", finding.id, to_string(finding.verdict))}, Tone::heading});
     document.emplace_back(Paragraph{{"  Claim: " + finding.claim, "  Measured: " + measured,
                                      "  Reproduced when: " + finding.rule, "  Conditions: " + finding.conditions}});

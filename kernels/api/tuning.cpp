@@ -85,7 +85,9 @@ void Sequence::add(Launch part) {
 Launch Sequence::launch() const {
   std::vector<std::string> names;
   for (const Launch& part : parts_) {
-    if (!part.algorithm.empty() && std::ranges::count(names, part.algorithm) == 0) names.push_back(part.algorithm);
+    for (const std::string& name : split(part.algorithm, kPartSeparator)) {
+      if (!name.empty() && std::ranges::count(names, name) == 0) names.push_back(name);
+    }
   }
   return {[parts = parts_] {
             for (const Launch& part : parts) part.run();

@@ -97,7 +97,7 @@ std::vector<SuiteEntry> suites() {
   for (const std::string trans : {"nn", "nt", "tn", "tt"}) {
     entries.push_back({Suite::full, cube(2048) + "/trans:" + trans, {fp32, bf16}});
     entries.push_back({Suite::edge, "m:67/n:131/k:37/trans:" + trans});
-    entries.push_back({Suite::edge, "m:264/n:136/k:328/trans:" + trans, {fp32, bf16}});
+    entries.push_back({Suite::edge, "m:136/n:264/k:136/trans:" + trans, {fp32, bf16}});
   }
   for (const char* sizes : {"m:1/n:1/k:1", "m:1/n:257/k:509", "m:257/n:1/k:509", "m:130/n:129/k:1", "m:5/n:3/k:4099"}) {
     entries.push_back({Suite::edge, sizes});

@@ -1,7 +1,10 @@
 // A layer is one product that projects all of its inputs, and then the recurrence that timed fastest.
+#include <map>
+
 #include "kernels/api/backend.hpp"
 #include "kernels/lstm/cuda_layer.cuh"
 #include "kernels/lstm/cuda_operands.cuh"
+#include "kernels/lstm/cuda_overlap.cuh"
 
 namespace bench::lstm {
 namespace {
@@ -45,6 +48,27 @@ Launch prepare_recurrence(const Setup& setup, const OwnLayer<Element>& layer, Te
   return fastest_of(setup, candidates);
 }
 
+/// The layers one after another or side by side, whichever is faster. A tour leaves the second to `cuda-overlap`.
+template <class Element>
+Launch prepare_best(const Setup& setup, const std::vector<OwnLayer<Element>>& layers) {
+  if (layers.size() == 1 || setup.tour != nullptr) return prepare_layers(setup, layers, Technique::any);
+  std::map<std::string, std::string> algorithms;
+  const auto way = [&](const std::string& name, const std::function<Launch()>& prepare) {
+    return Candidate{name, [&algorithms, name, prepare] {
+                       const Launch launch = prepare();
+                       algorithms[name] = launch.algorithm;
+                       return launch.run;
+                     }};
+  };
+  constexpr double kSearchSeconds = 30;
+  Launch best = fastest_of(setup,
+                           std::vector{way("in turn", [&] { return prepare_layers(setup, layers, Technique::any); }),
+                                       way("overlapped", [&] { return prepare_overlapped(setup, layers); })},
+                           kSearchSeconds);
+  best.algorithm = std::string(best.algorithm).append(kPartSeparator).append(algorithms[best.algorithm]);
+  return best;
+}
+
 template <class Element>
 Launch prepare_stack(const Setup& setup, Technique technique) {
   const Shape shape = shape_of(setup.problem);
@@ -54,7 +78,10 @@ Launch prepare_stack(const Setup& setup, Technique technique) {
       fuses_input ? Workspace<float4>() : Workspace<float4>(setup, shape.steps * shape.state());
   std::vector<OwnLayer<Element>> layers;
   for (const LayerFlow<Element>& flow : stack.layers()) layers.push_back({flow, gates.data()});
-  const Launch forward = prepare_layers(setup, layers, technique);
+  const Launch forward = [&] {
+    if (technique == Technique::overlap) return prepare_overlapped(setup, layers);
+    return technique == Technique::any ? prepare_best(setup, layers) : prepare_layers(setup, layers, technique);
+  }();
   return {[stack, gates, run = forward.run] { run(); }, forward.algorithm};
 }
 
@@ -73,17 +100,23 @@ const Register kBest([] { return describe<Technique::any>("cuda", {"lstm_step", 
 const Register kStep([] { return describe<Technique::step>("cuda-step", {"lstm_seq"}); });
 const Register kGrid([] { return describe<Technique::grid>("cuda-grid", {"lstm_seq"}); });
 const Register kCluster([] { return describe<Technique::cluster>("cuda-cluster", {"lstm_seq"}); });
+const Register kOverlap([] { return describe<Technique::overlap>("cuda-overlap", {"lstm_seq"}); });
 
 }  // namespace
 
 template <class Element>
+Launch prepare_layer(const Setup& setup, const OwnLayer<Element>& layer, bool is_first, Technique technique) {
+  Sequence sequence(setup);
+  if (layer.gates != nullptr) sequence.add(prepare_projection(setup, is_first ? "input " : "upper ", layer));
+  sequence.add(prepare_recurrence(setup, layer, technique));
+  return sequence.launch();
+}
+
+template <class Element>
 Launch prepare_layers(const Setup& setup, const std::vector<OwnLayer<Element>>& layers, Technique technique) {
   Sequence sequence(setup);
-  for (const OwnLayer<Element>& layer : layers) {
-    if (layer.gates != nullptr)
-      sequence.add(prepare_projection(sequence.setup(), &layer == layers.data() ? "input " : "upper ", layer));
-    sequence.add(prepare_recurrence(sequence.setup(), layer, technique));
-  }
+  for (const OwnLayer<Element>& layer : layers)
+    sequence.add(prepare_layer(sequence.setup(), layer, &layer == layers.data(), technique));
   return sequence.launch();
 }
 

@@ -19,7 +19,7 @@ struct OwnLayer : LayerFlow<Element> {
 };
 
 /// Which recurrences to choose among.
-enum class Technique : std::uint8_t { any, step, grid, cluster };
+enum class Technique : std::uint8_t { any, step, grid, cluster, overlap };
 
 /// One fused launch a step.
 template <class Element>
@@ -28,6 +28,10 @@ std::vector<Candidate> step_recurrences(const Setup& setup, const OwnLayer<Eleme
 /// One launch for all steps, with the weights held on the chip; empty where they do not fit.
 template <class Element>
 std::vector<Candidate> persistent_recurrences(const Setup& setup, const OwnLayer<Element>& layer, Technique technique);
+
+/// The forward pass through one layer. The layers above the first share their choice of projection.
+template <class Element>
+Launch prepare_layer(const Setup& setup, const OwnLayer<Element>& layer, bool is_first, Technique technique);
 
 /// The forward pass through layers that differ only in their tensors and the width of their input.
 template <class Element>

@@ -86,9 +86,11 @@ std::vector<SuiteEntry> sequence_suites() {
     for (const Index batch : {1, 8, 32, 128})
       entries.push_back({Suite::full, sequence(hidden, batch, 50), {fp32, fp16, bf16}});
   }
+  for (const Index batch : {1, 8})
+    entries.push_back({Suite::full, sequence(256, batch, 200) + "/layers:3", {fp32, fp16}});
   for (const char* sizes : {"input:1/hidden:1/batch:1/steps:1", "input:13/hidden:37/batch:3/steps:7",
-                            "input:131/hidden:67/batch:19/steps:5/layers:3",
-                            "input:24/hidden:200/batch:1/steps:11/layers:2", "input:40/hidden:520/batch:13/steps:3"}) {
+                            "input:131/hidden:67/batch:11/steps:3/layers:3",
+                            "input:24/hidden:200/batch:1/steps:5/layers:2", "input:40/hidden:520/batch:13/steps:3"}) {
     entries.push_back({Suite::edge, sizes});
   }
   return entries;

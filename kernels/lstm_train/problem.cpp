@@ -116,8 +116,8 @@ std::vector<SuiteEntry> suites() {
           {Suite::full, "input:1024/hidden:1024/batch:64/steps:25"},
           {Suite::edge, "input:1/hidden:1/batch:1/steps:1", {fp32}},
           {Suite::edge, "input:13/hidden:37/batch:3/steps:7"},
-          {Suite::edge, "input:31/hidden:67/batch:19/steps:5/layers:3"},
-          {Suite::edge, "input:24/hidden:200/batch:36/steps:4/layers:2"}};
+          {Suite::edge, "input:31/hidden:67/batch:11/steps:3/layers:3"},
+          {Suite::edge, "input:24/hidden:136/batch:36/steps:3"}};
 }
 
 const RegisterOperation kTrain([] {

@@ -15,9 +15,7 @@ Owned<cudaEvent_t> make_event() {
 
 Owned<cudaStream_t> open_stream(int device) {
   check(cudaSetDevice(device), "cudaSetDevice");
-  return own(cudaStreamDestroy, [](cudaStream_t* stream) {
-    check(cudaStreamCreateWithFlags(stream, cudaStreamNonBlocking), "cudaStreamCreate");
-  });
+  return make_stream();
 }
 
 class GpuDevice : public Device {

@@ -29,6 +29,12 @@ __device__ __forceinline__ unsigned shared_address(const void* pointer) {
 /// Hides where a value came from, so that the compiler keeps it in a register instead of working it out again.
 __device__ __forceinline__ int kept(int value) { return __shfl_sync(kAllLanes, value, threadIdx.x % kWarp); }
 
+__device__ __forceinline__ void sleep(unsigned nanoseconds) {
+#if __CUDA_ARCH__ >= 700
+  __nanosleep(nanoseconds);
+#endif
+}
+
 // Shared memory by 32-bit address.
 
 template <class Value>

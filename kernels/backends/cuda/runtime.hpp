@@ -35,6 +35,12 @@ Owned<Handle> own(Status (*destroy)(Handle), const auto& create) {
   return {handle, destroy};
 }
 
+inline Owned<cudaStream_t> make_stream() {
+  return own(cudaStreamDestroy, [](cudaStream_t* stream) {
+    check(cudaStreamCreateWithFlags(stream, cudaStreamNonBlocking), "cudaStreamCreate");
+  });
+}
+
 inline cudaStream_t stream_of(const Setup& setup) { return static_cast<cudaStream_t>(setup.device->stream()); }
 
 inline int device_attribute(cudaDeviceAttr attribute) {

@@ -42,13 +42,13 @@ class PersistentCandidates {
 
   /// The plan with the fewest blocks that hold the weights, so far without its rows.
   template <class Core>
-  [[nodiscard]] std::optional<Plan> cut_weights(int quad_multiple) const {
+  [[nodiscard]] std::optional<Plan> cut_weights(int quad_multiple, int least_blocks = 1) const {
     Plan plan{pass_.layer.hidden, pass_.layer.batch, pass_.layer.steps, pass_.layer.hidden * Pass::kUnitsPerQuad};
     plan.slices = round_up(ceil_div(plan.message, Core::kDepth), Core::kSlicesTogether);
     const int most = kRecurrenceThreads / Core::kThreadsTogether / plan.slices * Core::kQuadsTogether / quad_multiple *
                      quad_multiple;
     if (most == 0) return std::nullopt;
-    plan.quads = round_up(ceil_div(all_quads(), ceil_div(all_quads(), most)), quad_multiple);
+    plan.quads = round_up(ceil_div(all_quads(), std::max(least_blocks, ceil_div(all_quads(), most))), quad_multiple);
     plan.pitch = Core::pitch(std::max(plan.slices * Core::kDepth, blocks(plan) * plan.quads));
     return plan;
   }
@@ -130,7 +130,9 @@ class PersistentCandidates {
     Plan plan = with_rows<Core>(*cut, group_rows, ceil_div(group_rows, fewest));
     for (const int patience : {0, 400, 700, 1000, 1300}) {
       plan.patience = patience;
-      if (patience == 0 || fewest == 1) candidates.push_back(candidate<Core, Exchange>(plan, grid));
+      // A tour is about kernels and their paths, which the patience does not change.
+      if (patience == 0 || (fewest == 1 && setup_.tour == nullptr))
+        candidates.push_back(candidate<Core, Exchange>(plan, grid));
     }
     // From three chunks on, the one that is fetched ahead was sent a whole turn ago.
     if (!gpu::has_clusters() || group_rows < 3) return;
@@ -145,8 +147,9 @@ class PersistentCandidates {
   template <class Core>
   void add_cluster(std::vector<Candidate>& candidates) const {
     using Exchange = ClusterExchange<Element>;
-    const auto cut = cut_weights<Core>(kVectorSize);
-    if (!cut || blocks(*cut) > kLargestCluster || !gpu::has_clusters()) return;
+    // A write to a peer is not allowed in a cluster of one, even to itself.
+    const auto cut = cut_weights<Core>(kVectorSize, 2);
+    if (!cut || blocks(*cut) < 2 || blocks(*cut) > kLargestCluster || !gpu::has_clusters()) return;
     const auto kernel = recur<Core, Exchange, Pass>;
     // Asking for over half of the shared memory gives each block a multiprocessor to itself.
     const std::size_t lone_bytes = gpu::device_attribute(cudaDevAttrMaxSharedMemoryPerMultiprocessor) / 2;

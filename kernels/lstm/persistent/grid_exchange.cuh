@@ -104,9 +104,13 @@ class GridExchange {
 
   __device__ __forceinline__ void settle(unsigned turn, int slot, int rows) const {
     // The first step's messages were written by an earlier launch, and may hold anything.
-    do {
+    constexpr unsigned kQuickTries = 8;
+    gpu::ptx::wait_for_all_copies();
+    for (unsigned tries = 0; slot >= plan_.batch && fetch_missing(inbox(turn), slot, rows); ++tries) {
+      // A writer this late is held up, by a debugging tool for one, and asking on would only hold it up more.
+      if (tries > kQuickTries) gpu::ptx::sleep(1U << min(tries, 20U));
       gpu::ptx::wait_for_all_copies();
-    } while (slot >= plan_.batch && fetch_missing(inbox(turn), slot, rows));
+    }
     __syncthreads();
   }
 

@@ -130,8 +130,8 @@ struct Split {
   auto operator<=>(const Split&) const = default;
 };
 
-/// Those worth a try: none, and those that make a few blocks a multiprocessor.
-inline std::set<Split> useful_splits(Index depth, Index slice, Index tiles) {
+/// Those worth a try: none, and those that make a few blocks a multiprocessor. A tour needs one of each kind.
+inline std::set<Split> useful_splits(Index depth, Index slice, Index tiles, bool is_tour) {
   constexpr Index kLeastDepth = 64;
   constexpr Index kMostSplits = 64;
   std::set<Split> splits;
@@ -140,7 +140,7 @@ inline std::set<Split> useful_splits(Index depth, Index slice, Index tiles) {
     splits.insert({ceil_div(depth, each), each, in_cluster && each < depth});
   };
   add(1, false);
-  for (const Index blocks : {1, 2, 3, 4, 6}) {
+  for (const Index blocks : is_tour ? std::vector<Index>{3} : std::vector<Index>{1, 2, 3, 4, 6}) {
     const Index wanted = std::clamp<Index>(blocks * multiprocessors() / tiles, 1, kMostSplits);
     add(wanted, false);
     if (has_clusters()) add(std::min<Index>(wanted, kMostClusterSplits), true);
@@ -156,7 +156,7 @@ void add_variants(const Setup& setup, const std::string& label, ProductSizes siz
   const Index tiles = down * across * sizes.groups;
   const bool mostly_padding = down * Loop::kRows >= 2 * sizes.rows || across * Loop::kColumns >= 2 * sizes.columns;
   if (mostly_padding && !variants.empty()) return;
-  for (const Split split : useful_splits(sizes.depth, Loop::kDepth, tiles)) {
+  for (const Split split : useful_splits(sizes.depth, Loop::kDepth, tiles, setup.tour != nullptr)) {
     const Index splits = split.count;
     const auto build = [=]() -> Product<A, B, Finish> {
       if (compute_capability() < Loop::kOldestCapability)
