@@ -33,6 +33,7 @@ find_package(Eigen3 REQUIRED NO_MODULE) # With a version it would turn down Eige
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(Threads REQUIRED)
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(Cuda)

@@ -37,6 +37,15 @@ Summary summarise_one(const CaseResult& result) {
 
 }  // namespace
 
+std::string fp32_stand_in(const std::string& problem) {
+  std::string sizes = problem;
+  return below_fp32(parse_precision(take_last_part(sizes)).value_or(Precision::fp32)) ? sizes + "/fp32" : problem;
+}
+
+std::string group_of(const std::string& problem) {
+  return problem.substr(0, problem.find('/')) + " " + problem.substr(problem.rfind('/') + 1);
+}
+
 std::vector<Summary> summarise(std::span<const CaseResult> cases) {
   std::vector<Summary> summaries;
   std::map<std::string, double> cpu_times;
@@ -46,18 +55,13 @@ std::vector<Summary> summarise(std::span<const CaseResult> cases) {
   }
   for (Summary& summary : summaries) {
     if (!summary.copy_time) continue;
-    std::string problem = summary.problem;
-    const bool reduced = below_fp32(parse_precision(summary.precision).value_or(Precision::fp32));
-    if (reduced) {
-      take_last_part(problem);
-      problem += "/fp32";
-    }
+    const std::string problem = fp32_stand_in(summary.problem);
     const auto cpu = cpu_times.find(problem);
     if (cpu == cpu_times.end()) continue;
     summary.speedup = cpu->second / summary.call_time;
     summary.speedup_with_copies = cpu->second / *summary.copy_time;
     summary.cpu_case = problem + "/" + std::string(kCpuBackend);
-    summary.against_fp32 = reduced;
+    summary.against_fp32 = problem != summary.problem;
   }
   return summaries;
 }

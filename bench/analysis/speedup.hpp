@@ -40,6 +40,12 @@ struct MeanSpeedup {
   double speedup_with_copies = 0;
 };
 
+/// The problem that Eigen runs in this one's place: the same size in fp32 if it is below that, and else itself.
+std::string fp32_stand_in(const std::string& problem);
+
+/// The operation and the precision: "gemm bf16".
+std::string group_of(const std::string& problem);
+
 /// One for each case, pointing into `cases`.
 std::vector<Summary> summarise(std::span<const CaseResult> cases);
 

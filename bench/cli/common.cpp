@@ -7,11 +7,11 @@
 #include <cstdlib>
 #include <iostream>
 
+#include "bench/machine/interruption.hpp"
 #include "bench/report/escape.hpp"
 #include "bench/report/run_report.hpp"
 #include "bench/results/files.hpp"
 #include "bench/results/result_file.hpp"
-#include "bench/run/interruption.hpp"
 #include "kernels/api/errors.hpp"
 
 namespace bench {
@@ -43,27 +43,36 @@ std::string render(const Result& result, Format format, bool to_screen) {
   return format == Format::csv ? run_csv(result) : render(run_report(result), format, to_screen);
 }
 
-void require_backends(const Options& options, const Inventory& inventory) {
-  const auto& unavailable = inventory.machine.unavailable;
-  for (const std::string& backend : options.selection.backends) {
-    if (unavailable.contains(backend))
-      throw Unavailable(fmt::format("{} is unavailable: {}", backend, unavailable.at(backend)));
-  }
-  const auto no_gpu = unavailable.find(std::string(kGpuBackend));
-  if (no_gpu != unavailable.end()) {
-    if (options.require_gpu || options.all_devices || options.settings.device > 0)
-      throw Unavailable("no usable GPU: " + no_gpu->second);
-    warn("skipping the GPU: " + no_gpu->second);
-  }
-  for (const auto& [backend, reason] : unavailable) {
-    if (no_gpu == unavailable.end() || backend == kCpuBackend) warn(fmt::format("skipping {}: {}", backend, reason));
-  }
+std::vector<StoredResult> read_filtered(const Options& options) {
+  const NameFilter passes = name_filter(options.selection.filter);
+  std::vector<StoredResult> files = read_results(options.files);
+  if (options.selection.filter.empty()) return files;
+  for (StoredResult& file : files)
+    std::erase_if(file.result.cases, [&](const CaseResult& entry) { return !passes(entry.name); });
+  if (std::ranges::all_of(files, [](const StoredResult& file) { return file.result.cases.empty(); }))
+    throw InputError("--filter matches no case");
+  return files;
 }
 
-std::vector<Job> jobs_for(std::span<const Case> cases, Task task, int repeats) {
-  std::vector<Job> jobs;
-  for (const Case& each : cases) jobs.push_back({each, task, repeats});
-  return jobs;
+ResultFolder read_baselines(const Options& options) {
+  std::error_code ignored;
+  ResultFolder folder =
+      std::filesystem::exists(options.dir, ignored) ? read_folder(options.dir, false) : ResultFolder{};
+  for (const std::string& message : folder.unreadable) warn("left out: " + message);
+  std::erase_if(folder.results, [](const StoredResult& each) { return each.result.context.is_foreign(); });
+  return folder;
+}
+
+std::string described(const StoredResult& stored) {
+  const Context& context = stored.result.context;
+  if (context.is_foreign()) return fmt::format("{} ({})", stored.path, context.origin);
+  return fmt::format("{} ({}, {})", stored.path, context.date.substr(0, context.date.find('T')), context.commit);
+}
+
+std::string command_line(const std::vector<std::string>& arguments) {
+  std::string line = "bench";
+  for (const std::string& argument : arguments) line += " " + shell_quoted(argument);
+  return line;
 }
 
 int exit_code(std::span<const CaseResult> results) {

@@ -6,6 +6,7 @@
 
 #include "bench/cli/options.hpp"
 #include "bench/report/document.hpp"
+#include "bench/results/result_file.hpp"
 #include "bench/run/rounds.hpp"
 
 namespace bench {
@@ -23,10 +24,23 @@ bool try_to_store(const std::string& path, std::string_view text);
 std::string render(const Document& document, Format format, bool to_screen = true);
 std::string render(const Result& result, Format format, bool to_screen = true);
 
-/// Throws Unavailable where the options insist on something that is not there; otherwise warns of it.
-void require_backends(const Options& options, const Inventory& inventory);
+/// Prints anything that has `json`, `csv` and `document`.
+void print_report(Format format, const auto& report, const auto&... document_arguments) {
+  if (format == Format::json) return print(report.json());
+  print(format == Format::csv ? report.csv() : render(report.document(document_arguments...), format));
+}
 
-std::vector<Job> jobs_for(std::span<const Case> cases, Task task, int repeats = 1);
+/// The operands, each with only the cases that pass --filter. Throws InputError if none has any.
+std::vector<StoredResult> read_filtered(const Options& options);
+
+/// The results in --dir, which need not exist. Warns of those that are unreadable.
+ResultFolder read_baselines(const Options& options);
+
+/// Its path, with its date and commit where it has them.
+std::string described(const StoredResult& stored);
+
+/// "bench" and the arguments, for pasting into a shell.
+std::string command_line(const std::vector<std::string>& arguments);
 
 int exit_code(std::span<const CaseResult> results);
 

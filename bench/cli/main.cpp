@@ -3,21 +3,61 @@
 
 #include "bench/cli/commands.hpp"
 #include "bench/cli/common.hpp"
-#include "bench/run/interruption.hpp"
+#include "bench/doctor/probes.hpp"
+#include "bench/machine/interruption.hpp"
+#include "bench/results/files.hpp"
+#include "bench/run/workload.hpp"
 #include "bench/worker/worker.hpp"
 #include "kernels/api/errors.hpp"
+#include "kernels/api/text.hpp"
 
 namespace bench {
 namespace {
+
+void load_workloads(Options& options) {
+  if (options.workloads.empty() && !options.precision.empty())
+    throw InputError("--precision needs --workload; to select a precision, use --filter=/" + options.precision);
+  for (const std::string& name : options.workloads) {
+    const ParsedWorkload parsed = parse_file(find_workload(name), [&](const std::string& text) {
+      return parse_workload(text, parse_precision(options.precision));
+    });
+    if (!parsed.unused_columns.empty())
+      warn(name + ": these columns are not used: " + join(parsed.unused_columns, ", "));
+    options.selection.workloads.push_back({std::filesystem::path(name).stem(), parsed.entries});
+    for (const WorkloadEntry& entry : parsed.entries) options.selection.problems.push_back(entry.name);
+  }
+}
+
+/// Before any measuring, and so that no output takes an input's place.
+void require_writable_outputs(const Options& options) {
+  std::vector<std::string> inputs = options.files;
+  inputs.insert(inputs.end(), options.workloads.begin(), options.workloads.end());
+  inputs.insert(inputs.end(), {options.baseline, options.against, options.thresholds});
+  for (const std::string& output : {options.out, options.html, options.junit, options.chart}) {
+    if (output.empty()) continue;
+    require_writable(output);
+    std::error_code ignored;
+    if (std::ranges::any_of(
+            inputs, [&](const std::string& input) { return std::filesystem::equivalent(input, output, ignored); }))
+      throw InputError("cannot write " + output + ": it is also an input");
+  }
+}
 
 int dispatch(const std::vector<std::string>& arguments) {
   if (!arguments.empty() && arguments.front() == kWorkerArgument) {
     serve_requests(arguments.size() > 1);
     return kDone;
   }
-  const Options options = parse_options(arguments);
+  if (!arguments.empty() && arguments.front() == doctor::kProbeArgument) {
+    doctor::run_probe(std::span(arguments).subspan(1));
+    return kDone;
+  }
+  Options options = parse_options(arguments);
   if (options.command == nullptr) return kDone;
-  if (options.command != show_command) catch_stop_signals();
+  load_workloads(options);
+  if (options.command != list_command) require_writable_outputs(options);
+  // A command that only reads files has nothing to keep.
+  if (options.files.empty()) catch_stop_signals();
   return options.command(options);
 }
 

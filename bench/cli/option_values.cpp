@@ -38,6 +38,10 @@ double seconds_value(const std::string& option, const std::string& text) {
                                text, kMostSeconds));
 }
 
+bool truth_value(const std::string& option, const std::string& text) {
+  return choice_index(option, text, {"true", "false", "yes", "no", "on", "off", "1", "0"}) % 2 == 0;
+}
+
 std::size_t choice_index(const std::string& option, const std::string& text, const std::vector<std::string>& choices) {
   const auto found = std::ranges::find(choices, lower_case(trim(text)));
   if (found == choices.end()) throw InputError(unknown_word(option, text, choices));

@@ -12,6 +12,9 @@ std::uint64_t whole_number(const std::string& option, const std::string& text, s
 /// A positive number, with or without an "s" after it.
 double seconds_value(const std::string& option, const std::string& text);
 
+/// true, yes, on or 1, or their opposites.
+bool truth_value(const std::string& option, const std::string& text);
+
 /// The position of the text among the choices, in any letter case.
 std::size_t choice_index(const std::string& option, const std::string& text, const std::vector<std::string>& choices);
 

@@ -1,3 +1,4 @@
+// From the options to the machine and the cases to run on it.
 #pragma once
 
 #include <vector>
@@ -12,20 +13,24 @@ struct Plan {
   std::vector<Case> cases;
 };
 
+/// Where the GPU cannot be used, the doctor's rules give the reason. `with_gpu` looks for it whatever --backend says,
+/// since a baseline is found by the whole machine.
+Inventory survey_machine(const Options& options, bool with_gpu = false);
+
 /// Finds what the machine has and selects the cases of `problems` on it.
-inline Plan make_plan(const Options& options, const std::vector<CaseName>& problems, bool techniques) {
-  name_filter(options.selection.filter);  // Refuses a bad one before any worker starts.
-  std::vector<std::string> wanted = options.selection.backends;
-  if (!wanted.empty() && (options.require_gpu || options.all_devices)) wanted.emplace_back(kGpuBackend);
-  Inventory inventory = take_inventory(options.settings, wanted, options.verbose);
-  std::vector<Case> cases = select_cases(problems, options.selection, inventory, techniques);
-  return {std::move(inventory), std::move(cases)};
-}
+Plan make_plan(const Options& options, const std::vector<CaseName>& problems, bool techniques, bool with_gpu = false);
 
 /// The plan of `bench run`.
-inline Plan make_plan(const Options& options) {
-  const std::string& suite = options.selection.suite;
-  return make_plan(options, selected_problems(options.selection), suite == "full" || suite == "edge");
-}
+Plan make_plan(const Options& options, bool with_gpu = false);
+
+/// Throws Unavailable where the options insist on something that is not there; otherwise warns of it.
+void require_backends(const Options& options, const Inventory& inventory);
+
+/// The baseline's settings, but for those that the options name or that this machine cannot give. Points the
+/// inventory at the Eigen module that they need.
+Settings inherited_settings(const Options& options, const Context& baseline, Inventory& inventory);
+
+/// Measures the roofs, unless the options or a stop signal say not to.
+void add_roofs(const Options& options, const Inventory& inventory, Result& result);
 
 }  // namespace bench

@@ -40,6 +40,8 @@ int run_on_one_device(const Options& options, const Plan& plan) {
   result.context.complete = run_rounds(runner, plan.inventory, jobs, options.settings.rounds,
                                        std::span(result.cases).first(jobs.size()), hooks);
   result = reached(std::move(result));
+  runner.retire();
+  add_roofs(options, plan.inventory, result);
 
   // The file goes first, since a closed pipe ends the program.
   const bool has_news = result.context.complete || !has_earlier ||
@@ -64,7 +66,7 @@ int run_command(const Options& options) {
     throw InputError(fmt::format("{} needs --out=FILE", options.resume ? "--resume" : "--device=all"));
   }
   if (options.resume && options.out_format != Format::json) throw InputError("--resume needs a JSON result file");
-  if (!options.out.empty()) require_writable(options.out);
+
   const Plan plan = make_plan(options);
   require_backends(options, plan.inventory);
   if (!options.all_devices) return run_on_one_device(options, plan);

@@ -16,14 +16,14 @@ void apply_filter(const Options& options, Result& result) {
   for (const Summary& summary : summarise(result.cases)) {
     if (passes(summary.result->name)) kept.insert({summary.result->name, summary.cpu_case});
   }
-  if (kept.empty()) throw InputError("--filter matches no case of " + options.file);
+  if (kept.empty()) throw InputError("--filter matches no case of " + options.files.front());
   std::erase_if(result.cases, [&](const CaseResult& entry) { return !kept.contains(entry.name); });
 }
 
 }  // namespace
 
 int show_command(const Options& options) {
-  Result result = read_result(options.file);
+  Result result = read_result(options.files.front());
   if (!options.selection.filter.empty()) apply_filter(options, result);
   print(render(result, options.format));
   return kDone;

@@ -4,19 +4,16 @@
 #include <functional>
 
 #include "bench/cli/common.hpp"
+#include "bench/cli/plan.hpp"
 #include "bench/machine/context.hpp"
-#include "bench/results/files.hpp"
 #include "bench/studies/output.hpp"
 
 namespace bench {
 
-using NameFilter = std::function<bool(const std::string&)>;
-
 inline int run_study(const Options& options,
                      const std::function<StudyOutput(const Context&, Experiment&, const NameFilter&)>& study) {
   const NameFilter is_wanted = name_filter(options.selection.filter);
-  if (!options.out.empty()) require_writable(options.out);
-  const Inventory inventory = take_inventory(options.settings, {}, options.verbose);
+  const Inventory inventory = survey_machine(options);
   require_backends(options, inventory);
   Context context = make_context(options.selection, inventory.settings, inventory.machine);
   context.complete = true;  // An interrupted study writes nothing.

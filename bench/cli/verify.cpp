@@ -9,7 +9,7 @@ namespace {
 
 std::vector<CaseName> problems_to_verify(const Options& options) {
   Selection selection = options.selection;
-  if (!options.suite_named && selection.filter.empty()) selection.suite = "edge";
+  if (!options.named.contains("--suite") && selection.filter.empty()) selection.suite = "edge";
   std::vector<CaseName> problems;
   if (options.random_shapes == 0 || !selection.problems.empty()) problems = selected_problems(selection);
   for (Problem& problem : random_problems(options.random_shapes, options.settings.seed))

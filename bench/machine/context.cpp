@@ -12,13 +12,14 @@ namespace bench {
 Context make_context(const Selection& selection, const Settings& settings, Machine machine) {
   std::array<char, HOST_NAME_MAX + 1> host{};
   gethostname(host.data(), HOST_NAME_MAX);
+  const char* node = std::getenv("SLURMD_NODENAME");  // Nodes can share a host name.
   std::vector<double> load(3);
   load.resize(std::max(0, getloadavg(load.data(), 3)));
   for (const char* name : {"NVIDIA_TF32_OVERRIDE", "BENCH_NO_CLUSTERS"}) {
     if (const char* value = std::getenv(name)) machine.environment[name] = value;
   }
   return {.date = fmt::format("{:%Y-%m-%dT%H:%M:%S}+00:00", fmt::gmtime(std::time(nullptr))),
-          .host_name = host.data(),
+          .host_name = node == nullptr ? host.data() : node,
           .load_average = load,
           .build_type = kBuildType,
           .version = kVersion,

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace bench {
 
@@ -15,5 +16,17 @@ std::string system_text(const std::filesystem::path& path);
 std::string labelled_value(std::string_view text, std::string_view label);
 
 std::optional<double> leading_number(std::string_view text);
+
+/// {9, 19, 0} for "9.19.0+cpu"; empty if the text starts with no number.
+std::vector<int> version_numbers(std::string_view text);
+
+/// "9.19.0" for ".../libcudnn.so.9.19.0"; empty if no version follows ".so".
+std::string version_in_name(const std::filesystem::path& library);
+
+/// With every link followed; empty if there is no such file.
+std::string real_path(const std::filesystem::path& path);
+
+/// Sorted; empty if the folder cannot be read.
+std::vector<std::filesystem::path> entries_of(const std::filesystem::path& folder);
 
 }  // namespace bench

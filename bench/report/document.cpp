@@ -48,7 +48,7 @@ Row title_row(const Table& table) {
 std::string terminal_block(const Paragraph& paragraph, bool colour) {
   std::string text;
   for (const std::string& line : paragraph.lines) text += wrapped(line, paragraph.tone, colour);
-  return text;
+  return paragraph.command.empty() ? text : text + "    " + printable(paragraph.command) + "\n";
 }
 
 std::string terminal_block(const Table& table, bool colour) {
@@ -73,7 +73,7 @@ std::string terminal_block(const Table& table, bool colour) {
       line += "  " + (table.columns[i].numeric ? padding + row.cells[i] : row.cells[i] + padding);
     }
     line.erase(line.find_last_not_of(' ') + 1);
-    if (width_of(line) > kPageWidth) line = line.substr(0, prefix_bytes(line, kPageWidth - 3)) + "...";
+    if (width_of(line) > kPageWidth && table.may_cut) line = line.substr(0, prefix_bytes(line, kPageWidth - 3)) + "...";
     text += painted(line, row.tone, colour);
   }
   return text;
@@ -88,7 +88,7 @@ std::string markdown_block(const Paragraph& paragraph) {
   std::vector<std::string> lines;
   lines.reserve(paragraph.lines.size());
   for (const std::string& line : paragraph.lines) lines.push_back(markdown_text(line, paragraph.tone));
-  return join(lines, "  \n") + "\n";
+  return join(lines, "  \n") + "\n" + (paragraph.command.empty() ? "" : "\n    " + printable(paragraph.command) + "\n");
 }
 
 std::string markdown_block(const Table& table) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -15,6 +16,7 @@ enum class Tone : std::uint8_t { plain, heading, alarm };
 struct Paragraph {
   std::vector<std::string> lines;
   Tone tone = Tone::plain;
+  std::string command;  ///< Follows the lines, unbroken, for pasting into a shell.
 };
 
 struct Column {
@@ -24,13 +26,14 @@ struct Column {
 
 struct Row {
   std::vector<std::string> cells;
-  Tone tone = Tone::plain;  ///< A heading has one cell, which spans the table.
+  Tone tone = Tone::plain;                       ///< A heading has one cell, which spans the table.
+  std::vector<std::optional<double>> sort_keys;  ///< For a page: the number behind each cell.
 };
 
-/// In a terminal the last column is cut to fit the page.
 struct Table {
   std::vector<Column> columns;
   std::vector<Row> rows;
+  bool may_cut = false;  ///< In a terminal the last column is cut to fit the page. Names must stay whole.
 };
 
 using Document = std::vector<std::variant<Paragraph, Table>>;

@@ -1,8 +1,11 @@
 #include "bench/report/escape.hpp"
 
+#include <algorithm>
+#include <array>
 #include <cctype>
 #include <vector>
 
+#include "bench/results/json_fields.hpp"
 #include "kernels/api/text.hpp"
 
 namespace bench {
@@ -34,6 +37,38 @@ std::string markdown_escaped(std::string_view text) {
     escaped += safe[i];
   }
   return escaped;
+}
+
+std::string xml_escaped(std::string_view text) {
+  std::string safe = printable(text);
+  if (std::ranges::any_of(safe, [](unsigned char byte) { return byte >= 0x80; })) {
+    safe = Json::parse(dump(safe)).get<std::string>();
+    for (const char* forbidden : {"\uFFFE", "\uFFFF"}) safe = join(split(safe, forbidden), "\uFFFD");
+  }
+  std::string escaped;
+  for (const char letter : safe) {
+    const auto special = std::string_view("&<>\"'").find(letter);
+    if (special == std::string_view::npos) {
+      escaped += letter;
+    } else {
+      escaped += std::array{"&amp;", "&lt;", "&gt;", "&quot;", "&#39;"}.at(special);
+    }
+  }
+  return escaped;
+}
+
+std::string shell_quoted(std::string_view text) {
+  const auto is_plain = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 ||
+           std::string_view("-_./:=,+").find(static_cast<char>(letter)) != std::string_view::npos;
+  };
+  if (!text.empty() && std::ranges::all_of(text, is_plain)) return std::string(text);
+  return "'" + join(split(text, "'"), "'\\''") + "'";
+}
+
+std::string upper_case(std::string text) {
+  for (char& letter : text) letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
+  return text;
 }
 
 std::string csv_line(std::span<const std::string> cells) {

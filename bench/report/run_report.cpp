@@ -1,41 +1,81 @@
 #include "bench/report/run_report.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>
 #include <set>
 
-#include "bench/analysis/speedup.hpp"
+#include "bench/analysis/roofline.hpp"
 #include "bench/report/escape.hpp"
 #include "bench/report/units.hpp"
+#include "bench/report/workload_report.hpp"
+#include "bench/results/hardware.hpp"
+#include "bench/results/statistics.hpp"
 #include "kernels/api/text.hpp"
 
 namespace bench {
 namespace {
-
-constexpr double kGibibyte = 1 << 30;
-constexpr double kMemoryBoundFlopsPerByte = 2;
-
-std::string counted(std::size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
 
 std::string gpu_line(const Machine& machine) {
   if (!machine.gpu) {
     const auto reason = machine.unavailable.find("cuda");
     return reason == machine.unavailable.end() ? "not used" : "none: " + reason->second;
   }
-  const GpuFacts& gpu = *machine.gpu;
-  return fmt::format("{}, {:.0f} GiB{}, driver {}", gpu.name, static_cast<double>(gpu.memory_bytes) / kGibibyte,
-                     gpu.power_limit_watts ? fmt::format(", {:.0f} W", *gpu.power_limit_watts) : "", gpu.driver);
+  return gpu_description(machine) + ", driver " + machine.gpu->driver;
 }
 
-std::string rate(const Summary& summary) {
-  const CaseResult& result = *summary.result;
-  if (result.flops < kMemoryBoundFlopsPerByte * result.bytes)
-    return format_number(result.bytes / summary.time) + " GB/s";
-  return format_number(result.flops / summary.time) + " GFLOP/s";
+std::string roof_cell(const Summary& summary, const Context& context) {
+  const std::optional<RoofShare> roof = roof_share(summary, context);
+  if (!roof) return "-";
+  return fmt::format("{:.0f}% {}", 100 * roof->share,
+                     roof->bound == "arithmetic" ? "ALU" : (roof->bound == "memory" ? "mem" : "lat"));
+}
+
+Paragraph roof_lines(const Context& context) {
+  Paragraph paragraph;
+  for (const auto& [device, roofs] : context.roofs) {
+    std::vector<std::string> parts;
+    if (roofs.gbytes_per_s) parts.push_back("mem " + format_number(*roofs.gbytes_per_s) + " GB/s");
+    for (const auto& [precision, rate] : roofs.gflops)
+      parts.push_back(fmt::format("ALU {} {} GFLOP/s", precision, format_number(rate)));
+    if (roofs.launch_time) parts.push_back("lat " + format_time(roofs.launch_time) + " a launch");
+    paragraph.lines.push_back(fmt::format("{} roofs: {}", upper_case(device), join(parts, ", ")));
+  }
+  if (!paragraph.lines.empty())
+    paragraph.lines.emplace_back(
+        "\"Of roof\" is the share of the roof that bounds a case: memory, arithmetic or launch latency. Caches can "
+        "beat memory.");
+  return paragraph;
+}
+
+Table energy_table(std::span<const Summary> summaries) {
+  Table table{{{"steady rate"}, {"power"}, {"energy a call"}, {"case", false}}};
+  for (const Summary& summary : summaries) {
+    const CaseResult& result = *summary.result;
+    if (const auto watts = median_reading(result, &Round::watts))
+      table.rows.push_back({{format_rate(result, summary.time), format_watts(watts),
+                             format_joules(median_reading(result, &Round::joules)), result.name}});
+  }
+  return table;
+}
+
+Document foreign_report(const Result& result) {
+  const Context& context = result.context;
+  Table table{{{"time"}, {"spread"}, {"repeats"}, {"case", false}}};
+  for (const Summary& summary : summarise(result.cases)) {
+    if (!summary.is_measured()) continue;
+    table.rows.push_back({{format_time(summary.time), format_percent(summary.spread),
+                           std::to_string(summary.result->rounds.size()), summary.result->name}});
+  }
+  const Paragraph legend{
+      {counted(table.rows.size(), "case") +
+       " measured. Repeats in such a file come from one process, so the spread understates the noise."}};
+  Document document{Paragraph{{context.origin + (context.date.empty() ? "" : ", " + context.date)}}, std::move(table),
+                    legend};
+  append_unmeasured(result.cases, document);
+  return document;
 }
 
 std::string notes(const Summary& summary) {
@@ -48,16 +88,19 @@ std::string notes(const Summary& summary) {
   return (parts.empty() ? "" : "[" + join(parts, ", ") + "] ") + rounds.front().algorithm;
 }
 
-Table case_table(std::span<const Summary> summaries) {
+Table case_table(std::span<const Summary> summaries, const Context& context) {
   Table table{{{"", false},
                {"time"},
                {"spread"},
                {"rate"},
+               {"of roof"},
                {"call"},
                {"speed-up"},
                {"with copies"},
                {"speed-up"},
-               {"algorithm", false}}};
+               {"algorithm", false}},
+              {},
+              true};
   std::string problem;
   for (const Summary& summary : summaries) {
     if (!summary.is_measured()) continue;
@@ -67,7 +110,8 @@ Table case_table(std::span<const Summary> summaries) {
     }
     const bool on_gpu = summary.copy_time.has_value();
     table.rows.push_back({{summary.implementation, format_time(summary.time),
-                           summary.spread ? fmt::format("{:.1f}%", 100 * *summary.spread) : "-", rate(summary),
+                           summary.spread ? fmt::format("{:.1f}%", 100 * *summary.spread) : "-",
+                           format_rate(*summary.result, summary.time), roof_cell(summary, context),
                            on_gpu ? format_time(summary.call_time) : "", on_gpu ? format_ratio(summary.speedup) : "",
                            on_gpu ? format_time(summary.copy_time) : "",
                            on_gpu ? format_ratio(summary.speedup_with_copies) : "", notes(summary)}});
@@ -119,9 +163,11 @@ void append_unmeasured(std::span<const CaseResult> cases, Document& document) {
   for (const auto& [reason, members] : skipped) {
     std::set<std::string> backends;
     for (const CaseResult* member : members) backends.insert(member->backend);
-    const std::string which = members.size() == 1
-                                  ? members.front()->name
-                                  : fmt::format("{} cases ({})", members.size(), fmt::join(backends, ", "));
+    const std::string which =
+        members.size() == 1
+            ? members.front()->name
+            : fmt::format("{} cases{}", members.size(),
+                          backends.begin()->empty() ? "" : fmt::format(" ({})", fmt::join(backends, ", ")));
     skips.lines.push_back(fmt::format("Skipped {}: {}", which, reason));
   }
   if (!skips.lines.empty()) document.emplace_back(std::move(skips));
@@ -129,11 +175,12 @@ void append_unmeasured(std::span<const CaseResult> cases, Document& document) {
 }
 
 Document run_report(const Result& result) {
+  if (result.context.is_foreign()) return foreign_report(result);
   Document document{machine_header(result.context)};
   const std::vector<Summary> summaries = summarise(result.cases);
   const auto measured = static_cast<std::size_t>(std::ranges::count_if(summaries, &Summary::is_measured));
   if (measured > 0) {
-    document.emplace_back(case_table(summaries));
+    document.emplace_back(case_table(summaries, result.context));
     Paragraph legend{
         {fmt::format("{} measured, each checked against a float64 reference. Spread is half the range of the rounds.",
                      counted(measured, "case"))}};
@@ -142,12 +189,15 @@ Document run_report(const Result& result) {
           "Time is the device's. Speed-ups are Eigen's time over an ordinary call: with the data on the GPU, and with "
           "copies.");
     }
+    std::ranges::move(roof_lines(result.context).lines, std::back_inserter(legend.lines));
     document.emplace_back(std::move(legend));
   }
+  if (Table energy = energy_table(summaries); !energy.rows.empty()) document.emplace_back(std::move(energy));
   if (const std::vector<MeanSpeedup> means = mean_speedups(summaries); !means.empty()) {
     document.emplace_back(Paragraph{{"Geometric means over Eigen (below fp32, over Eigen in fp32)"}, Tone::heading});
     document.emplace_back(mean_table(means));
   }
+  std::ranges::move(workload_report(result), std::back_inserter(document));
   append_unmeasured(result.cases, document);
   if (!result.context.complete) {
     document.emplace_back(
@@ -159,9 +209,10 @@ Document run_report(const Result& result) {
 std::string run_csv(const Result& result) {
   std::string text =
       "name,status,time_ns,backend,rounds,spread,call_time_ns,copy_time_ns,gflops,gbytes_per_s,speedup,"
-      "speedup_with_copies,relative_error,algorithm,reason\n";
+      "speedup_with_copies,relative_error,algorithm,reason,roof_share,bound,watts,joules\n";
   for (const Summary& summary : summarise(result.cases)) {
     const CaseResult& entry = *summary.result;
+    const std::optional<RoofShare> roof = roof_share(summary, result.context);
     const auto number = [&](std::optional<double> value) {
       return value && summary.is_measured() ? fmt::format("{:.9g}", *value) : "";
     };
@@ -170,7 +221,9 @@ std::string run_csv(const Result& result) {
         number(summary.spread), number(summary.call_time), number(summary.copy_time),
         number(entry.flops / summary.time), number(entry.bytes / summary.time), number(summary.speedup),
         number(summary.speedup_with_copies), number(summary.relative_error),
-        summary.is_measured() ? entry.rounds.front().algorithm : "", entry.reason});
+        summary.is_measured() ? entry.rounds.front().algorithm : "", entry.reason, roof ? number(roof->share) : "",
+        roof ? std::string(roof->bound) : "", number(median_reading(entry, &Round::watts)),
+        number(median_reading(entry, &Round::joules))});
   }
   return text;
 }

@@ -5,10 +5,26 @@
 #include <string>
 #include <string_view>
 
+#include "bench/results/file_descriptor.hpp"
+#include "kernels/api/errors.hpp"
+
 namespace bench {
 
-/// The file as UTF-8 without a byte-order mark, whether it was saved as that or as UTF-16.
+/// The file as UTF-8 without a byte-order mark, whether it was saved as that, as UTF-16 or as Windows-1252.
 std::string read_text(const std::filesystem::path& path);
+
+/// `parse` of the file's text, with the file's name put before the cause of any InputError.
+auto parse_file(const std::filesystem::path& path, const auto& parse) {
+  const std::string text = read_text(path);
+  try {
+    return parse(text);
+  } catch (const InputError& error) {
+    throw InputError("cannot read " + path.string() + ": " + error.what());
+  }
+}
+
+/// Makes the folder if need be, and waits for its lock, which lasts as long as the result.
+FileDescriptor lock_folder(const std::filesystem::path& folder);
 
 /// Finds out early whether `write_atomically` would be refused. Leaves nothing behind.
 void require_writable(const std::filesystem::path& path);

@@ -33,9 +33,18 @@ struct FieldReader {
 
   template <class Value>
   void operator()(const char* key, Value& value) const {
-    if (!has(key)) return;
+    const auto found = json->find(key);
+    if (found == json->end() || found->is_null()) return;
     try {
-      json->at(key).get_to(value);
+      if constexpr (std::is_integral_v<Value> && !std::is_same_v<Value, bool>) {
+        // Converting it would be undefined.
+        if (found->is_number_float() &&
+            std::abs(found->template get<double>()) >= static_cast<double>(std::numeric_limits<Value>::max()))
+          throw InputError("the field '" + std::string(key) + "' is too large");
+        if (found->is_number_float() && std::is_unsigned_v<Value> && *found < 0)
+          throw InputError("the field '" + std::string(key) + "' is negative");
+      }
+      found->get_to(value);
     } catch (const Json::exception&) {
       throw InputError("the field '" + std::string(key) + "' has the wrong type");
     }
@@ -44,14 +53,26 @@ struct FieldReader {
   void operator()(const char* key, std::optional<Value>& value) const {
     if (has(key)) (*this)(key, value.emplace());
   }
-  [[nodiscard]] bool has(const char* key) const { return json->contains(key) && !json->at(key).is_null(); }
+  [[nodiscard]] bool has(const char* key) const {
+    const auto found = json->find(key);
+    return found != json->end() && !found->is_null();
+  }
 };
+
+/// The field's value, or `Value{}` where it is absent.
+template <class Value = std::string>
+Value field_of(const Json& json, const char* key) {
+  Value value{};
+  FieldReader{&json}(key, value);
+  return value;
+}
 
 template <class Record>
 concept HasFields = requires(Record record) { fields(record, FieldReader{}); };
 
 template <HasFields Record>
 void to_json(Json& json, Record record) {
+  json = Json::object();
   fields(record, FieldWriter{&json});
 }
 
@@ -71,6 +92,26 @@ void fields(Round& round, auto field) {
   field("in_cache", round.in_cache);
   field("clock_mhz", round.conditions.clock_mhz);
   field("throttle_reasons", round.conditions.throttle_reasons);
+  field("other_processes", round.conditions.other_processes);
+  field("calibration_time", round.calibration_time);
+  field("watts", round.watts);
+  field("joules", round.joules);
+}
+
+void fields(WorkloadEntry& entry, auto field) {
+  field("problem", entry.name);
+  field("count", entry.count);
+}
+
+void fields(Workload& workload, auto field) {
+  field("name", workload.name);
+  field("entries", workload.entries);
+}
+
+void fields(Roofs& roofs, auto field) {
+  field("gbytes_per_s", roofs.gbytes_per_s);
+  field("gflops", roofs.gflops);
+  field("launch_time", roofs.launch_time);
 }
 
 void fields(Selection& selection, auto field) {
@@ -78,6 +119,7 @@ void fields(Selection& selection, auto field) {
   field("filter", selection.filter);
   field("problem", selection.problems);
   field("backend", selection.backends);
+  field("workload", selection.workloads);
 }
 
 void fields(Settings& settings, auto field) {
@@ -131,5 +173,28 @@ inline std::string dump(const Json& json, int indent = -1) {
 std::string dump_by_rows(const Json& file);
 
 Json context_json(Context context);
+
+void context_fields(Context& context, auto field) {
+  auto& machine = context.machine;
+  field("date", context.date);
+  field("host_name", context.host_name);
+  field("num_cpus", machine.cpu.logical_cpus);
+  field("mhz_per_cpu", machine.cpu.mhz);
+  field("cpu_scaling_enabled", machine.cpu.scaling_enabled);
+  field("caches", machine.cpu.caches);
+  field("load_avg", context.load_average);
+  field("library_build_type", context.build_type);
+  field("version", context.version);
+  field("commit", context.commit);
+  field("complete", context.complete);
+  field("origin", context.origin);
+  field("settings", context.settings);
+  field("cpu", machine.cpu);
+  field("gpu", machine.gpu);
+  field("libraries", machine.libraries);
+  field("unavailable", machine.unavailable);
+  field("environment", machine.environment);
+  field("roofs", context.roofs);
+}
 
 }  // namespace bench

@@ -1,6 +1,7 @@
 // The records of a run.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <map>
@@ -31,8 +32,14 @@ struct Round {
   std::string timing;  ///< How real_time was taken: "graph", "stream" or "wall".
   bool in_cache = false;
   Conditions conditions;
+  std::optional<double> calibration_time;  ///< On a CPU: a fixed load, timed around the case, that shows drift.
+  std::optional<double> watts;             ///< With --sustain, where the device has an energy counter.
+  std::optional<double> joules;
   bool operator==(const Round&) const = default;
 };
+
+/// Names and versions: the libraries, the driver, the variables that steer them, and bench's commit.
+using Software = std::map<std::string, std::string>;
 
 struct CaseResult {
   std::string name;
@@ -43,8 +50,23 @@ struct CaseResult {
   double bytes = 0;
   std::vector<Round> rounds;  ///< Empty unless measured.
 
+  std::optional<Software> software;  ///< In a baseline, for a case that is older than the file's context.
+
   [[nodiscard]] bool is_fault() const { return status == Status::wrong || status == Status::failed; }
   bool operator==(const CaseResult&) const = default;
+};
+
+struct WorkloadEntry {
+  std::string name;  ///< A problem or a case, as bench prints it.
+  double count = 1;
+  bool operator==(const WorkloadEntry&) const = default;
+};
+
+/// Problems with how often each runs.
+struct Workload {
+  std::string name;
+  std::vector<WorkloadEntry> entries;
+  bool operator==(const Workload&) const = default;
 };
 
 /// Which cases to take.
@@ -53,6 +75,7 @@ struct Selection {
   std::string filter;
   std::vector<std::string> problems;
   std::vector<std::string> backends;
+  std::vector<Workload> workloads;  ///< Their entries are among `problems` too.
   bool operator==(const Selection&) const = default;
 };
 
@@ -91,6 +114,14 @@ struct CpuFacts {
   bool operator==(const CpuFacts&) const = default;
 };
 
+/// The most that a device was seen to do. What could not be measured is absent.
+struct Roofs {
+  std::optional<double> gbytes_per_s;
+  std::map<std::string, double> gflops;  ///< By precision.
+  std::optional<double> launch_time;     ///< The nanoseconds of a call that does next to nothing.
+  bool operator==(const Roofs&) const = default;
+};
+
 struct Machine {
   CpuFacts cpu;
   std::optional<GpuFacts> gpu;
@@ -111,6 +142,10 @@ struct Context {
   Selection selection;
   Settings settings;
   Machine machine;
+  std::map<std::string, Roofs> roofs;  ///< By "cpu" and "gpu".
+  std::string origin;  ///< The kind of a foreign file, whose rounds are repetitions in one process. Else empty.
+
+  [[nodiscard]] bool is_foreign() const { return !origin.empty(); }
   bool operator==(const Context&) const = default;
 };
 
@@ -118,5 +153,21 @@ struct Result {
   Context context;
   std::vector<CaseResult> cases;
 };
+
+inline std::size_t count_measured(const Result& result) {
+  return std::ranges::count_if(result.cases, [](const CaseResult& entry) { return !entry.rounds.empty(); });
+}
+
+/// A result with the file that it came from.
+struct StoredResult {
+  std::string path;
+  Result result;
+};
+
+inline bool is_gpu_backend(std::string_view backend) {
+  return backend.starts_with("cu") || backend == "torch-cuda" || backend == "nvbench";
+}
+
+inline std::string device_of(const CaseResult& result) { return is_gpu_backend(result.backend) ? "gpu" : "cpu"; }
 
 }  // namespace bench

@@ -16,9 +16,7 @@ double mean(std::span<const double> values) {
 }
 
 double geometric_mean(std::span<const double> values) {
-  double logarithms = 0;
-  for (const double value : values) logarithms += std::log(value);
-  return std::exp(logarithms / static_cast<double>(values.size()));
+  return std::exp(mean(logarithms({values.begin(), values.end()})));
 }
 
 double standard_deviation(std::span<const double> values) {
@@ -27,6 +25,19 @@ double standard_deviation(std::span<const double> values) {
   double squares = 0;
   for (const double value : values) squares += (value - centre) * (value - centre);
   return std::sqrt(squares / static_cast<double>(values.size() - 1));
+}
+
+std::vector<double> logarithms(std::vector<double> values) {
+  for (double& value : values) value = std::log(value);
+  return values;
+}
+
+std::optional<double> median_reading(const CaseResult& result, std::optional<double> Round::* reading) {
+  std::vector<double> values;
+  for (const Round& round : result.rounds) {
+    if (const double value = (round.*reading).value_or(0); value > 0) values.push_back(value);
+  }
+  return values.empty() ? std::nullopt : std::optional(median(values));
 }
 
 std::vector<double> times(const CaseResult& result, TimeOf time) {

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <regex>
 #include <set>
 
 #include "bench/run/problems.hpp"
@@ -91,22 +90,6 @@ std::vector<Case> cases_of(const Problem& problem, const Inventory& inventory) {
     std::ranges::sort(cases.begin() + first, cases.end(), {}, &Case::implementation);
   }
   return cases;
-}
-
-std::function<bool(const std::string&)> name_filter(const std::string& pattern) {
-  constexpr std::size_t kLongestPattern = 20000;  // The regex compiler recurses.
-  if (pattern.size() > kLongestPattern)
-    throw InputError("--filter is too long; name the cases with --problem or --workload");
-  const bool negated = pattern.starts_with('-');
-  try {
-    return [negated, regex = std::regex(pattern.substr(negated ? 1 : 0), std::regex::icase)](const std::string& name) {
-      return std::regex_search(name, regex) != negated;
-    };
-  } catch (const std::regex_error& error) {
-    const std::string plain = std::regex_replace(pattern, std::regex(R"(^[*+?]+|[()\[\]{}\\])"), "");
-    throw InputError(fmt::format("--filter='{}' is not a valid regular expression ({}); did you mean --filter='{}'?",
-                                 pattern, error.what(), plain));
-  }
 }
 
 std::vector<CaseName> selected_problems(const Selection& selection) {

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "bench/results/name_filter.hpp"
 #include "bench/run/inventory.hpp"
 #include "kernels/api/names.hpp"
 
@@ -27,10 +28,6 @@ struct Case {
 
 /// Every implementation that this build has for the problem.
 std::vector<Case> cases_of(const Problem& problem, const Inventory& inventory);
-
-/// Searches names for a regular expression, in any letter case; a leading '-' turns it round.
-/// Throws InputError for a bad one.
-std::function<bool(const std::string&)> name_filter(const std::string& pattern);
 
 /// The problems that the selection names, or else its suite's. Throws InputError for a bad name.
 std::vector<CaseName> selected_problems(const Selection& selection);

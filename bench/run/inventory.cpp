@@ -7,6 +7,7 @@
 #include <filesystem>
 
 #include "bench/machine/cpu.hpp"
+#include "bench/machine/installation.hpp"
 #include "bench/run/worker_process.hpp"
 #include "kernels/api/errors.hpp"
 #include "kernels/api/text.hpp"
@@ -15,11 +16,6 @@ namespace bench {
 namespace {
 
 namespace fs = std::filesystem;
-
-fs::path module_folder() {
-  if (const char* folder = std::getenv("BENCH_MODULE_DIR")) return fs::absolute(folder);
-  return fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "lib" / "bench";
-}
 
 void resolve(Settings& settings, const CpuFacts& cpu) {
   if (settings.threads == 0) settings.threads = cpu.threads;
@@ -38,8 +34,9 @@ void resolve(Settings& settings, const CpuFacts& cpu) {
 Reply ask_about(const BackendInfo& backend, const Inventory& inventory) {
   if (!fs::exists(backend.module)) {
     if (backend.name == kCpuBackend) return {Status::skipped, backend.module + " is missing"};
-    return {Status::skipped,
-            fmt::format("bench was built without {}", backend.name == "cudnn" ? "cuDNN" : "a CUDA toolkit")};
+    const std::map<std::string, std::string> needs{
+        {"cuda", "a CUDA toolkit"}, {"cublas", "cuBLAS"}, {"cudnn", "cuDNN"}};
+    return {Status::skipped, "bench was built without " + needs.at(backend.name)};
   }
   try {
     return WorkerProcess({.verbose = inventory.verbose})
@@ -62,14 +59,17 @@ const BackendInfo& Inventory::backend(std::string_view name) const {
   return backends.at(std::ranges::find(backends, name, &BackendInfo::name) - backends.begin());
 }
 
+std::string module_path(const std::string& backend, const Settings& settings) {
+  return module_folder() / (backend == kCpuBackend ? fmt::format("{}-{}.so", backend, settings.isa) : backend + ".so");
+}
+
 Inventory take_inventory(Settings settings, const std::vector<std::string>& wanted, bool verbose) {
   Inventory inventory{.machine = {.cpu = describe_cpu()}, .settings = std::move(settings), .verbose = verbose};
   Machine& machine = inventory.machine;
   resolve(inventory.settings, machine.cpu);
   const bool wants_gpu = wanted.empty() || std::ranges::count(wanted, kCpuBackend) < std::ssize(wanted);
   for (const std::string& name : backend_names()) {
-    const std::string file = name == kCpuBackend ? fmt::format("{}-{}.so", name, inventory.settings.isa) : name + ".so";
-    BackendInfo& backend = inventory.backends.emplace_back(BackendInfo{name, module_folder() / file});
+    BackendInfo& backend = inventory.backends.emplace_back(BackendInfo{name, module_path(name, inventory.settings)});
     if (!wanted.empty() && std::ranges::count(wanted, name) == 0 && !(name == kGpuBackend && wants_gpu)) continue;
 
     Reply reply = ask_about(backend, inventory);
@@ -81,6 +81,7 @@ Inventory take_inventory(Settings settings, const std::vector<std::string>& want
       machine.unavailable[name] = no_gpu->second;
     } else if (reply.status != Status::measured || !reply.no_gpu_reason.empty()) {
       machine.unavailable[name] = reply.reason + reply.no_gpu_reason;
+      if (name == kGpuBackend) inventory.has_gpu_fault = reply.status != Status::measured;
     }
   }
   return inventory;

@@ -30,9 +30,12 @@ struct Inventory {
   Settings settings;  ///< With threads and isa filled in.
   std::vector<BackendInfo> backends;
   bool verbose = false;
+  bool has_gpu_fault = false;  ///< The GPU is unavailable, and the doctor's rules may know a better reason.
 
   [[nodiscard]] const BackendInfo& backend(std::string_view name) const;
 };
+
+std::string module_path(const std::string& backend, const Settings& settings);
 
 /// Asks the `wanted` backends (all, if empty) about themselves in workers, so that a broken library cannot take this
 /// process down. Throws InputError for a --threads or --isa that the machine does not have.

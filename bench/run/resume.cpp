@@ -2,17 +2,12 @@
 
 #include <algorithm>
 
+#include "bench/results/hardware.hpp"
 #include "kernels/api/errors.hpp"
 #include "kernels/api/text.hpp"
 
 namespace bench {
 namespace {
-
-bool same_hardware(const std::optional<GpuFacts>& one, const std::optional<GpuFacts>& other) {
-  if (!one || !other) return !one && !other;
-  return one->name == other->name && one->memory_bytes == other->memory_bytes &&
-         one->power_limit_watts == other->power_limit_watts;
-}
 
 std::vector<std::string> differences(const Context& old, const Context& now) {
   std::vector<std::string> names;
@@ -29,8 +24,8 @@ std::vector<std::string> differences(const Context& old, const Context& now) {
   setting("--sustain", &Settings::sustain);
   setting("--min-time", &Settings::min_time);
   setting("--seed", &Settings::seed);
-  note("the CPU", old.machine.cpu.model == now.machine.cpu.model && old.machine.cpu.threads == now.machine.cpu.threads);
-  note("the GPU", same_hardware(old.machine.gpu, now.machine.gpu));
+  note("the CPU", same_cpu(old.machine, now.machine));
+  note("the GPU", same_gpu(old.machine, now.machine));
   note("the libraries' versions", old.machine.libraries == now.machine.libraries);
   return names;
 }

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <tuple>
 
-#include "bench/run/interruption.hpp"
+#include "bench/machine/interruption.hpp"
 #include "bench/run/progress.hpp"
 #include "kernels/api/operation.hpp"
 #include "kernels/api/stopwatch.hpp"
@@ -45,6 +45,12 @@ void record(const Reply& reply, CaseResult& result) {
 
 }  // namespace
 
+std::vector<Job> jobs_for(std::span<const Case> cases, Task task, int repeats) {
+  std::vector<Job> jobs;
+  for (const Case& each : cases) jobs.push_back({each, task, repeats});
+  return jobs;
+}
+
 std::vector<CaseResult> blank_results(std::span<const Job> jobs) {
   std::vector<CaseResult> results;
   for (const Job& job : jobs) {
@@ -68,7 +74,8 @@ bool run_rounds(Runner& runner, const Inventory& inventory, std::span<const Job>
       for (const std::size_t i : round_order(jobs, results, round, inventory.settings.seed)) {
         CaseResult& result = results[i];
         progress.begin(i, round);
-        const Reply reply = runner.run(jobs[i], result.rounds.empty() ? "" : result.rounds.front().algorithm);
+        const Reply reply =
+            runner.run(jobs[i], result.rounds.empty() ? jobs[i].choice : result.rounds.front().algorithm);
         record(reply, result);
         progress.end(i);
         hooks.after_job(i, reply);

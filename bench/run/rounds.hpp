@@ -13,6 +13,8 @@ struct RoundHooks {
   std::function<void()> after_round = [] {};
 };
 
+std::vector<Job> jobs_for(std::span<const Case> cases, Task task, int repeats = 1);
+
 /// A result for each job that has no rounds yet.
 std::vector<CaseResult> blank_results(std::span<const Job> jobs);
 

@@ -14,7 +14,8 @@ struct Job {
   Case subject;
   Task task = Task::measure;
   int repeats = 1;
-  int threads = 0;  ///< 0 takes the setting.
+  int threads = 0;     ///< 0 takes the setting.
+  std::string choice;  ///< An algorithm to take in place of the tuner's own.
   bool operator==(const Job&) const = default;
 };
 

@@ -4,18 +4,13 @@
 #include <fmt/format.h>
 #include <poll.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 
 #include <array>
-#include <csignal>
-#include <cstring>
 #include <filesystem>
-#include <thread>
 
-#include "bench/machine/cpu.hpp"
-#include "bench/run/interruption.hpp"
+#include "bench/machine/interruption.hpp"
+#include "bench/machine/subprocess.hpp"
 #include "kernels/api/stopwatch.hpp"
 #include "kernels/api/text.hpp"
 
@@ -27,12 +22,7 @@ constexpr int kPollMilliseconds = 50;
 
 /// Runs in the forked child. The parent has one thread, so it may allocate.
 [[noreturn]] void become_worker(const WorkerOptions& options, pid_t parent, int channel, int printed) {
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
-  if (getppid() != parent) _exit(1);
-  setpgid(0, 0);  // Ctrl-C is for the parent, which decides what to keep.
-  static_cast<void>(std::signal(SIGTTOU, SIG_IGN));
-  const cpu_set_t cpus = allowed_cpus();
-  sched_setaffinity(0, sizeof cpus, &cpus);
+  detach_child(parent);
 
   // Moved out of the way first, since either may sit on the other's number.
   constexpr int kSpare = 10;
@@ -52,17 +42,11 @@ constexpr int kPollMilliseconds = 50;
   for (const auto& [name, value] : options.environment) setenv(name.c_str(), value.c_str(), 1);
 
   std::error_code ignored;
-  const std::string name = std::filesystem::read_symlink("/proc/self/exe", ignored);
-  execl("/proc/self/exe", name.c_str(), std::string(kWorkerArgument).c_str(), options.verbose ? "--verbose" : nullptr,
+  const std::string name = std::filesystem::read_symlink(kOwnProgram, ignored);
+  execl(kOwnProgram, name.c_str(), std::string(kWorkerArgument).c_str(), options.verbose ? "--verbose" : nullptr,
         nullptr);
   std::perror("cannot start a worker");
   _exit(1);
-}
-
-std::string describe_death(int status) {
-  if (WIFSIGNALED(status))
-    return fmt::format("the worker died of signal {} ({})", WTERMSIG(status), strsignal(WTERMSIG(status)));
-  return fmt::format("the worker exited with code {}", WEXITSTATUS(status));
 }
 
 }  // namespace
@@ -107,26 +91,16 @@ Reply WorkerProcess::ask(const Request& request, double timeout_seconds) {
     std::array<char, 4096> block{};
     const auto count = read(channel_.get(), block.data(), block.size());
     if (count <= 0) {
-      const std::string death = describe_death(reap(kExitSeconds));
-      throw WorkerLost(death + last_words());
+      const std::optional<int> status = reap(kExitSeconds);
+      throw WorkerLost("the worker " + (status ? describe_death(*status) : "hung up") + last_words());
     }
     answer.append(block.data(), count);
   }
   return decode_reply(answer);
 }
 
-int WorkerProcess::reap(double grace_seconds) {
-  siginfo_t exited{};
-  const Stopwatch watch;
-  while (watch.seconds() < grace_seconds && stop_signal() == 0 &&
-         waitid(P_PID, pid_, &exited, WEXITED | WNOHANG | WNOWAIT) == 0 && exited.si_pid == 0) {
-    std::this_thread::sleep_for(std::chrono::milliseconds(1));
-  }
-  kill(-pid_, SIGKILL);  // Its group, for anything that a library started.
-  kill(pid_, SIGKILL);
-  int status = 0;
-  waitpid(std::exchange(pid_, -1), &status, 0);
-  return status;
+std::optional<int> WorkerProcess::reap(double grace_seconds) {
+  return end_child(std::exchange(pid_, -1), grace_seconds);
 }
 
 std::string WorkerProcess::last_words() const {

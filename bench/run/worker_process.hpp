@@ -34,8 +34,7 @@ class WorkerProcess {
   Reply ask(const Request& request, double timeout_seconds);
 
  private:
-  /// Gives it `grace_seconds` to exit, then kills it. Returns its wait status.
-  int reap(double grace_seconds);
+  std::optional<int> reap(double grace_seconds);
   [[nodiscard]] std::string last_words() const;
 
   FileDescriptor channel_;

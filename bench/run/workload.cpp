@@ -3,12 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <map>
 
-#include "bench/results/csv.hpp"
-#include "bench/results/files.hpp"
+#include "bench/machine/installation.hpp"
+#include "bench/run/size_table.hpp"
 #include "kernels/api/errors.hpp"
 #include "kernels/api/names.hpp"
 #include "kernels/api/text.hpp"
@@ -16,63 +15,83 @@
 namespace bench {
 namespace {
 
-std::size_t column_of(const CsvRow& header, std::string_view title) {
-  return std::ranges::find(header.cells, title, lower_case) - header.cells.begin();
+constexpr double kLargestCount = 1e15;
+
+double parse_count(const std::string& text, char decimal_mark) {
+  if (text.empty()) return 1;
+  std::optional<double> count;
+  try {
+    count = parse_number(text, decimal_mark);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("the count {}", error.what()));
+  }
+  if (!count || !std::isfinite(*count) || *count <= 0 || *count > kLargestCount)
+    throw InputError(fmt::format("the count '{}' is not a number above 0 and up to {:g}", text, kLargestCount));
+  return *count;
 }
 
-double parse_count(std::string text) {
-  const std::string given = text;
-  std::ranges::replace(text, ',', '.');
-  const auto point = text.find('.');
-  if (point <= 3 && text.size() - point == 4 && text[0] != '0') {
-    throw InputError(fmt::format(
-        "the count '{}' is ambiguous; write it without a thousands separator, or with fewer decimals", given));
-  }
-  double count = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
-  if (error != std::errc() || end != text.data() + text.size() || !std::isfinite(count) || count <= 0) {
-    throw InputError(fmt::format("the count '{}' is not a number above 0", given));
-  }
-  return count;
+std::string printed_name(const std::string& given, std::optional<Precision> precision) {
+  const CaseName parsed = parse_case(given);
+  // Parsed again, since the operation may lack that precision.
+  const std::string problem =
+      precision ? parse_problem(parsed.problem.with(*precision).name()).name() : parsed.problem.name();
+  return parsed.implementation.empty() ? problem : problem + "/" + parsed.implementation;
+}
+
+/// The header, or for a bare list one that stands on its last title line.
+CsvRow header_of(const std::vector<CsvRow>& rows) {
+  const auto found =
+      std::ranges::find_if(rows, [](const CsvRow& row) { return row.has("problem") || SizeTable::is_header(row); });
+  if (found != rows.end()) return *found;
+  const auto is_name = [](const CsvRow& row) { return row.cells.front().find('/') != std::string::npos; };
+  const auto first = std::ranges::find_if(rows, is_name);
+  if (first == rows.end() && !rows.empty()) on_line(rows.front(), [&] { SizeTable::refuse_header(rows); });
+  const bool is_title = first != rows.begin() && std::prev(first)->cells.front().find(':') == std::string::npos;
+  return {is_title ? std::prev(first)->line : 0, {"problem", "count"}};
 }
 
 }  // namespace
 
-std::vector<WorkloadEntry> parse_workload(std::string_view text) {
-  const std::vector<CsvRow> rows = parse_csv(text);
-  const auto is_header = [](const CsvRow& row) { return column_of(row, "problem") < row.cells.size(); };
-  const auto found = std::ranges::find_if(rows, is_header);
-  const CsvRow header = found == rows.end() ? CsvRow{0, {"problem", "count"}} : *found;
-  const std::size_t name_column = column_of(header, "problem");
-  const std::size_t count_column = column_of(header, "count");
+ParsedWorkload parse_workload(std::string_view text, std::optional<Precision> precision) {
+  std::vector<CsvRow> rows = parse_csv(text, "problem");
+  const CsvRow header = header_of(rows);
+  std::erase_if(rows, [&](const CsvRow& row) { return row.line <= header.line || row.cells == header.cells; });
+  const std::optional<SizeTable> sizes = header.has("problem") ? std::nullopt : std::optional(SizeTable(header));
+  const std::size_t count_column = header.column("count");
+  const char decimal_mark = decimal_mark_of(rows, count_column);
 
-  std::vector<WorkloadEntry> entries;
+  ParsedWorkload parsed;
+  for (std::size_t i = 0; i < header.cells.size(); ++i) {
+    const bool is_used = i == count_column || (sizes ? sizes->uses(i) : i == header.column("problem"));
+    if (!is_used && !header.cells[i].empty()) parsed.unused_columns.push_back(header.cells[i]);
+  }
   std::map<std::string, std::size_t> positions;
   for (const CsvRow& row : rows) {
-    if (row.line <= header.line || is_header(row) || row.cells.front().starts_with('#')) continue;
-    try {
-      const CaseName parsed = parse_case(row.cell(name_column));
+    on_line(row, [&] {
+      refuse_spill(row, header);
       const std::string name =
-          parsed.problem.name() + (parsed.implementation.empty() ? "" : "/" + parsed.implementation);
-      const std::string count = count_column < header.cells.size() ? row.cell(count_column) : "";
-      const auto [position, is_new] = positions.emplace(name, entries.size());
-      if (is_new) entries.push_back({name, 0});
-      entries[position->second].count += count.empty() ? 1 : parse_count(count);
-    } catch (const InputError& error) {
-      throw InputError(fmt::format("line {}: {}", row.line, error.what()));
-    }
+          printed_name(sizes ? sizes->problem_of(row) : row.cell(header.column("problem")), precision);
+      const auto [position, is_new] = positions.emplace(name, parsed.entries.size());
+      if (is_new) parsed.entries.push_back({name, 0});
+      parsed.entries[position->second].count += parse_count(row.cell(count_column), decimal_mark);
+    });
   }
-  if (entries.empty()) throw InputError("it names no problem");
-  return entries;
+  if (parsed.entries.empty()) throw InputError("it names no problem");
+  return parsed;
 }
 
-std::vector<WorkloadEntry> read_workload(const std::filesystem::path& path) {
-  const std::string text = read_text(path);
-  try {
-    return parse_workload(text);
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("cannot read {}: {}", path.string(), error.what()));
+std::string find_workload(const std::string& name) {
+  namespace fs = std::filesystem;
+  std::error_code error;
+  const bool is_file = fs::exists(name, error) && !fs::is_directory(name, error);
+  if (is_file || name.find_first_of("/.") != std::string::npos) return name;
+  std::vector<std::string> shipped;
+  for (const auto& entry : fs::directory_iterator(workload_folder(), error)) {
+    if (entry.path().extension() != ".csv") continue;
+    if (shipped.emplace_back(entry.path().stem()) == lower_case(name)) return entry.path();
   }
+  std::ranges::sort(shipped);
+  throw InputError(fmt::format("there is no file {}, and it is an {}", name, unknown_word("workload", name, shipped)));
 }
 
 }  // namespace bench

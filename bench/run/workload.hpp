@@ -1,23 +1,26 @@
-// A user's own list of problems.
+// A user's own list of problems. docs/hardware.md describes the files.
 #pragma once
 
-#include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "bench/results/result.hpp"
+
 namespace bench {
 
-struct WorkloadEntry {
-  std::string name;  ///< A problem or a case, as bench prints it.
-  double count = 1;
-  bool operator==(const WorkloadEntry&) const = default;
+struct ParsedWorkload {
+  std::vector<WorkloadEntry> entries;
+  std::vector<std::string> unused_columns;
 };
 
-/// Takes names one a line, or a table with the columns `problem` and `count`, as a spreadsheet may save it.
-/// Repeated problems add up. Throws InputError with the line and the cause.
-std::vector<WorkloadEntry> parse_workload(std::string_view text);
+/// Takes names one a line, a table with the columns `problem` and `count`, or a table of sizes with a column a key, as
+/// a spreadsheet may save them. Repeated problems add up. `precision` replaces that of every row.
+/// Throws InputError with the line and the cause.
+ParsedWorkload parse_workload(std::string_view text, std::optional<Precision> precision = {});
 
-std::vector<WorkloadEntry> read_workload(const std::filesystem::path& path);
+/// The file of that name, or else the shipped workload. Throws InputError if there is neither.
+std::string find_workload(const std::string& name);
 
 }  // namespace bench

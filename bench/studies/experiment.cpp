@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "bench/run/interruption.hpp"
+#include "bench/machine/interruption.hpp"
 
 namespace bench {
 

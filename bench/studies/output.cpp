@@ -2,31 +2,13 @@
 
 #include <fmt/format.h>
 
-#include "bench/report/escape.hpp"
+#include "bench/report/output.hpp"
 #include "bench/report/run_report.hpp"
 #include "bench/report/units.hpp"
 #include "bench/results/json_fields.hpp"
 
 namespace bench {
 namespace {
-
-Json or_null(const auto& value) { return value ? Json(*value) : Json(nullptr); }
-
-std::string cell_of(const Json& value) {
-  if (value.is_null()) return {};
-  return value.is_string() ? value.get<std::string>() : dump(value);
-}
-
-std::string csv_of(const Json& rows, const std::vector<std::string>& columns) {
-  std::string text = csv_line(columns);
-  for (const Json& row : rows) {
-    std::vector<std::string> cells;
-    cells.reserve(columns.size());
-    for (const std::string& column : columns) cells.push_back(cell_of(row.value(column, Json())));
-    text += csv_line(cells);
-  }
-  return text;
-}
 
 /// The answers, with the machine and every round behind them.
 std::string json_of(const Context& context, const Experiment& experiment, const char* key, const Json& answers) {

@@ -5,10 +5,12 @@
 #include <thread>
 
 #include "bench/results/statistics.hpp"
+#include "bench/worker/calibration.hpp"
 #include "bench/worker/case_tasks.hpp"
 #include "bench/worker/ceilings.hpp"
 #include "bench/worker/check.hpp"
 #include "bench/worker/instance.hpp"
+#include "bench/worker/power_meter.hpp"
 #include "bench/worker/timing_loop.hpp"
 #include "kernels/api/errors.hpp"
 #include "kernels/api/stopwatch.hpp"
@@ -130,20 +132,26 @@ class Measurement {
                                          sample_seconds > kLongCall ? 1 : 3, kMostCalls));
   }
 
-  /// With --sustain, keeps the load on for that long and takes the samples of the second half. Else one burst.
-  double sampled(const std::function<std::vector<double>()>& burst) const {
+  /// Nanoseconds a sample, from one burst of samples. With --sustain, keeps the load on for that long, and takes the
+  /// samples and the energy of the second half.
+  double sampled(Index calls_a_sample, const std::function<std::vector<double>()>& burst) {
+    if (settings_->sustain == 0) return median(burst()) * kNanoseconds;
+    const Stopwatch whole;
+    while (whole.seconds() < settings_->sustain / 2) burst();
     std::vector<double> kept;
-    const Stopwatch watch;
-    while (kept.empty() || watch.seconds() < settings_->sustain) {
-      const std::vector<double> seconds = burst();
-      if (watch.seconds() >= settings_->sustain / 2) kept.insert(kept.end(), seconds.begin(), seconds.end());
-    }
+    PowerMeter meter(*device_);
+    const Stopwatch steady;
+    while (kept.empty() || whole.seconds() < settings_->sustain) std::ranges::copy(burst(), std::back_inserter(kept));
+    const double seconds_a_call = steady.seconds() / static_cast<double>(calls_a_sample * std::ssize(kept));
+    round_.watts = meter.stop();
+    if (round_.watts) round_.joules = *round_.watts * seconds_a_call;
     return median(kept) * kNanoseconds;
   }
 
   void time_host(double once) {
     const std::function<void()> launch = rotation_.size() == 1 ? rotation_.first().launch().run : [&] { call(); };
     const double seconds = budget(kCpuSeconds);
+    std::vector<double> calibration = calibration_samples(settings_->threads);
     // The first call was cold, and the threads have gone to sleep since; a short run settles both.
     if (once < kLongCall / 10) {
       const auto warm = rotation_.launches(seconds / kSamples / once, kMostCalls);
@@ -152,7 +160,9 @@ class Measurement {
     const Index calls = rotation_.launches(seconds / kSamples / once, kMostCalls);
     const int count = samples(seconds, once * static_cast<double>(calls));
     round_.real_time = round_.call_time =
-        sampled([&] { return time_calls(launch, calls, count, [&] { rotation_.evict(); }); });
+        sampled(calls, [&] { return time_calls(launch, calls, count, [&] { rotation_.evict(); }); });
+    std::ranges::copy(calibration_samples(settings_->threads), std::back_inserter(calibration));
+    round_.calibration_time = median(calibration) * kNanoseconds;
     round_.iterations = calls * count;
     round_.timing = "wall";
   }
@@ -182,8 +192,9 @@ class Measurement {
       }
     }
     const int count = samples(budget(kGpuSeconds), replay_seconds);
-    round_.real_time = sampled([&] { return time_replays(replay.run_seconds, count, [&] { rotation_.evict(); }); }) /
-                       static_cast<double>(launches);
+    round_.real_time =
+        sampled(launches, [&] { return time_replays(replay.run_seconds, count, [&] { rotation_.evict(); }); }) /
+        static_cast<double>(launches);
     round_.conditions = device_->conditions();
     round_.iterations = launches * count;
     round_.timing = replay.method;

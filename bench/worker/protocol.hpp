@@ -21,6 +21,7 @@ enum class Task : std::uint8_t {
   tour,      ///< Likewise, for each variant that its tuner could pick.
   measure,   ///< Check and time a case.
   epoch,     ///< Train a case for `repeats` steps, and time that.
+  peak,      ///< Give the time of a case's arithmetic at the device's peak rate, without running it.
 };
 
 struct Request {

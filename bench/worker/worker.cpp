@@ -26,6 +26,9 @@ Reply describe(const Backend& backend, int device) {
     if (backend.describe_gpu) reply.gpu = backend.describe_gpu(device);
   } catch (const Unsupported& reason) {
     reply.no_gpu_reason = reason.what();
+  } catch (const std::runtime_error& error) {
+    reply.status = Status::failed;
+    reply.reason = error.what();
   }
   return reply;
 }
@@ -71,6 +74,11 @@ class Worker {
     const Implementation& implementation = find_implementation(*backends_.at(request.backend), name);
     if (const std::string reason = implementation.supports(problem); !reason.empty()) throw Unsupported(reason);
     const Work work = problem.operation->work(problem);
+    if (request.task == Task::peak) {
+      const std::optional<double> rate = device_->peak_flops(problem.precision);
+      if (!rate) throw Unsupported("the device does not measure its peak rate");
+      return {.round = {.real_time = 1e9 * work.flops / *rate}};
+    }
     if (device_->least_seconds(work.flops, problem.precision) > kLongestCpuCall) throw Unsupported(kTooSlow);
 
     const Settings& settings = request.settings;

@@ -22,7 +22,7 @@ struct Backend {
   std::function<std::map<std::string, std::string>()> versions;
   /// Set by the one module that owns a kind of device.
   std::function<std::unique_ptr<Device>(const DeviceOptions&)> open_device;
-  /// Throws Unsupported, with the reason, where that GPU cannot be used.
+  /// Throws Unsupported where there is no such GPU, and anything else for a fault that the doctor's rules may explain.
   std::function<GpuFacts(int index)> describe_gpu;
 };
 

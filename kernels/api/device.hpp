@@ -30,6 +30,7 @@ struct GpuFacts {
 struct Conditions {
   std::optional<int> clock_mhz;
   std::vector<std::string> throttle_reasons;
+  std::optional<int> other_processes;  ///< Those that compute on the device besides this one.
   bool operator==(const Conditions&) const = default;
 };
 
@@ -64,6 +65,10 @@ class Device {
   virtual Conditions conditions() { return {}; }
   /// A time that no code on this device could beat for so much arithmetic; 0 if unknown.
   virtual double least_seconds(double /*flops*/, Precision /*precision*/) { return 0; }
+  /// FLOP/s on nothing but multiply-adds in registers, where the device can measure that.
+  virtual std::optional<double> peak_flops(Precision /*precision*/) { return std::nullopt; }
+  /// The device's energy counter, where it has one. Safe to call from another thread.
+  virtual std::optional<double> joules_used() { return std::nullopt; }
   /// The cudaStream_t of a GPU.
   virtual void* stream() { return nullptr; }
 };

@@ -24,8 +24,10 @@ bench_add_module(module_cuda cuda cuda cuda/describe.cpp cuda/gpu_device.cpp cud
                  cuda/tiled/matrix_product.cu)
 target_link_libraries(module_cuda PRIVATE CUDA::cudart_static ${CMAKE_DL_LIBS})
 
-bench_add_module(module_cublas cublas cublas cublas/handles.cpp cublas/matmul.cpp)
-target_link_libraries(module_cublas PRIVATE CUDA::cudart_static CUDA::cublas CUDA::cublasLt)
+if(TARGET CUDA::cublas AND TARGET CUDA::cublasLt)
+  bench_add_module(module_cublas cublas cublas cublas/handles.cpp cublas/matmul.cpp)
+  target_link_libraries(module_cublas PRIVATE CUDA::cudart_static CUDA::cublas CUDA::cublasLt)
+endif()
 
 if(CUDNN_FOUND)
   bench_add_module(module_cudnn cudnn cudnn cudnn/graph.cpp cudnn/handle.cpp)

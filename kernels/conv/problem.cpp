@@ -101,6 +101,11 @@ std::vector<SuiteEntry> suites() {
   };
   for (const std::string& layer : layers) both_layouts(Suite::standard, "n:32/" + layer, {fp32, tf32, fp16});
   both_layouts(Suite::standard, "n:1/" + layers[1], {fp32, tf32, fp16});
+  // MobileNet's first and most repeated depthwise layers.
+  for (const char* layer : {"n:32/c:32/h:112/w:112/k:32/r:3/s:3/stride:1/pad:1/groups:32",
+                            "n:32/c:512/h:14/w:14/k:512/r:3/s:3/stride:1/pad:1/groups:512"}) {
+    both_layouts(Suite::standard, layer, {fp32, fp16});
+  }
   entries.push_back({Suite::quick, "n:1/" + layers[1], {fp32, fp16}});
   entries.push_back({Suite::quick, "n:32/" + layers[3], {fp32, fp16}});
   for (const std::string& layer : layers) {

@@ -1,5 +1,7 @@
 // A backend for tests, named after the file that it is loaded from. It adds fp32 arrays in host memory.
 // BENCH_FAKE scripts it as "backend:subject=behaviour,...", where the subject is an add's n, "load" or "gpu".
+// The behaviour "xF" takes F times as long, and "tuned:xF" does so only with an algorithm that it chose itself.
+// "gpu=none" takes the GPU away, "gpu=other" changes its model, and "version=V" sets the library's version.
 // BENCH_FAKE_LOG names a file that gets a line "pid backend n" for each prepare.
 #include <dlfcn.h>
 #include <unistd.h>
@@ -14,12 +16,15 @@
 #include "kernels/api/backend.hpp"
 #include "kernels/api/errors.hpp"
 #include "kernels/api/host_device.hpp"
+#include "kernels/api/stopwatch.hpp"
 #include "kernels/api/text.hpp"
 
 namespace bench {
 namespace {
 
 constexpr double kLaunchSeconds = 4e-5;
+constexpr Index kLargestAdd = Index{1} << 20;  // Keeps sweeps quick.
+constexpr double kWatts = 250;
 
 std::string backend_name() {
   Dl_info info{};
@@ -40,7 +45,11 @@ std::string scripted(const std::string& subject) {
 class FakeGpu : public HostDevice {
  public:
   void* stream() override { return &clock_; }
-  Conditions conditions() override { return {1234, {"power cap"}}; }
+  Conditions conditions() override { return {1234, {"power cap"}, scripted("gpu") == "shared" ? 1 : 0}; }
+  std::optional<double> joules_used() override {
+    if (scripted("gpu") == "unmetered") return std::nullopt;
+    return kWatts * std::floor(age_.seconds() * 10) / 10;
+  }
   Replay record(std::function<void()> work, bool capturable) override {
     return {[this, work = std::move(work)] {
               clock_ = 0;
@@ -52,6 +61,7 @@ class FakeGpu : public HostDevice {
 
  private:
   double clock_ = 0;
+  Stopwatch age_;
 };
 
 void misbehave(const std::string& behaviour) {
@@ -72,6 +82,10 @@ Launch prepare(const Setup& setup) {
   const std::string behaviour = scripted(std::to_string(n));
   if (const char* log = std::getenv("BENCH_FAKE_LOG"))
     std::ofstream(log, std::ios::app) << getpid() << ' ' << backend_name() << ' ' << n << '\n';
+  double factor = behaviour.starts_with('x') ? std::stod(behaviour.substr(1)) : 1;
+  if (behaviour.starts_with("tuned:x") && !setup.choice.starts_with("chosen")) factor = std::stod(behaviour.substr(7));
+  const std::string choice =
+      (behaviour.starts_with("tuned:") ? "badly chosen by " : "chosen by ") + std::to_string(getpid());
   const auto sum = [n, a = setup.tensor<float>(0), b = setup.tensor<float>(1)] {
     std::vector<float> sums(n);
     for (Index i = 0; i < n; ++i) sums[i] = a[i] + b[i];
@@ -80,27 +94,44 @@ Launch prepare(const Setup& setup) {
   const auto run = [=, early = sum(), c = setup.tensor<float>(2), clock = static_cast<double*>(setup.device->stream()),
                     launches = std::make_shared<int>(0)] {
     misbehave(behaviour);
-    if (clock != nullptr) *clock += behaviour == "impossible" ? 1e-13 : kLaunchSeconds;
+    if (clock != nullptr) *clock += behaviour == "impossible" ? 1e-13 : kLaunchSeconds * factor;
     if (behaviour == "once" && ++*launches > 1) return;
     std::copy_n((behaviour == "early" ? early : sum()).begin(), behaviour == "tail" ? n - 1 : n, c);
     if (behaviour == "wrong") c[n / 2] += 0.01F;
   };
-  return {run, setup.choice.empty() ? "chosen by " + std::to_string(getpid()) : setup.choice,
-          behaviour != "uncapturable"};
+  return {run, setup.choice.empty() ? choice : setup.choice, behaviour != "uncapturable"};
 }
 
 const Register kFake([](Backend& backend) {
   const std::string name = backend_name();
   misbehave(scripted("load"));
   backend.implementations.push_back(
-      {.name = name, .operations = {"add"}, .precisions = {Precision::fp32}, .prepare = prepare});
-  backend.versions = [name] { return std::map<std::string, std::string>{{name, "1.2.3"}}; };
+      {.name = name,
+       .operations = {"add"},
+       .precisions = {Precision::fp32},
+       .supports =
+           [](const Problem& problem) { return problem.size("n") > kLargestAdd ? "too large for the fake" : ""; },
+       .prepare = prepare});
+  backend.versions = [name] {
+    return std::map<std::string, std::string>{{name, scripted("version").empty() ? "1.2.3" : scripted("version")}};
+  };
   if (name == "eigen") backend.open_device = [](const DeviceOptions&) { return std::make_unique<HostDevice>(); };
   if (name != "cuda") return;
   backend.open_device = [](const DeviceOptions&) { return std::make_unique<FakeGpu>(); };
   backend.describe_gpu = [](int index) {
     if (scripted("gpu") == "none" || index > 1) throw Unsupported("the fake GPU is away");
-    return GpuFacts{"Fake GPU", index, 2, 90, 10, Index{1} << 30, Index{1} << 16, 8, 1000, 100, 300, "1.0"};
+    return GpuFacts{scripted("gpu") == "other" ? "Other GPU" : "Fake GPU",
+                    index,
+                    2,
+                    90,
+                    10,
+                    Index{1} << 30,
+                    Index{1} << 16,
+                    8,
+                    1000,
+                    100,
+                    300,
+                    "1.0"};
   };
 });
 

@@ -1,5 +1,4 @@
 // The GPU's facts, or the reason that it cannot be used. Creates no context.
-#include <cstdlib>
 
 #include "kernels/api/backend.hpp"
 #include "kernels/backends/cuda/nvml.hpp"
@@ -19,22 +18,9 @@ int driver_cuda() {
   return cudaDriverGetVersion(&version) == cudaSuccess ? version : 0;
 }
 
-std::string explain(cudaError_t status) {
-  const char* visible = std::getenv("CUDA_VISIBLE_DEVICES");
-  if (status == cudaErrorInsufficientDriver) {
-    // CUDA calls a missing driver an insufficient one.
-    if (driver_cuda() == 0) return "no NVIDIA driver is installed";
-    return "the driver supports CUDA " + cuda_version(driver_cuda()) + ", and bench was built with " +
-           cuda_version(CUDART_VERSION);
-  }
-  if (status == cudaErrorNoDevice && visible != nullptr)
-    return "CUDA_VISIBLE_DEVICES='" + std::string(visible) + "' leaves no GPU";
-  return cudaGetErrorString(status);
-}
-
 GpuFacts describe_gpu(int index) {
   int count = 0;
-  if (const cudaError_t status = cudaGetDeviceCount(&count); status != cudaSuccess) throw Unsupported(explain(status));
+  check(cudaGetDeviceCount(&count), "cudaGetDeviceCount");
   if (index >= count)
     throw Unsupported("there is no GPU " + std::to_string(index) +
                       "; the last is --device=" + std::to_string(count - 1));
@@ -42,7 +28,7 @@ GpuFacts describe_gpu(int index) {
   check(cudaGetDeviceProperties(&properties, index), "cudaGetDeviceProperties");
   const int capability = 10 * properties.major + properties.minor;
   if (capability < kOldestCapability)
-    throw Unsupported(std::string(properties.name) + " is too old for CUDA " + cuda_version(CUDART_VERSION));
+    throw std::runtime_error(std::string(properties.name) + " is too old for CUDA " + cuda_version(CUDART_VERSION));
   const auto megahertz = [&](cudaDeviceAttr attribute) {
     int kilohertz = 0;
     check(cudaDeviceGetAttribute(&kilohertz, attribute, index), "cudaDeviceGetAttribute");

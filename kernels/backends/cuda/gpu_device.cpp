@@ -40,6 +40,7 @@ class GpuDevice : public Device {
   void sweep(const void* from, Index bytes) override { sweep_memory(from, bytes, stream_.get()); }
   void synchronize() override { check(cudaStreamSynchronize(stream_.get()), "cudaStreamSynchronize"); }
   Conditions conditions() override { return nvml_.conditions(); }
+  std::optional<double> joules_used() override { return nvml_.joules_used(); }
   void* stream() override { return stream_.get(); }
 
   Memory pin(void* host, Index bytes) override {

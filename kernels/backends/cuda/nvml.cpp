@@ -11,6 +11,12 @@ namespace {
 
 // From nvml.h, which is not always installed.
 constexpr int kMultiprocessorClock = 1;
+struct ProcessInfo {
+  unsigned pid;
+  unsigned long long memory_bytes;
+  unsigned gpu_instance;
+  unsigned compute_instance;
+};
 // The bits left out say only that the card is idle or at the clocks it was set to.
 constexpr std::array<std::pair<unsigned long long, const char*>, 6> kThrottleReasons{{{0x4, "power cap"},
                                                                                       {0x8, "hardware slowdown"},
@@ -59,7 +65,18 @@ Conditions Nvml::conditions() const {
   for (const auto& [bit, name] : kThrottleReasons) {
     if ((bits & bit) != 0) conditions.throttle_reasons.emplace_back(name);
   }
+  // Counted and not matched by pid, since a container has pids of its own. Some show no process at all.
+  std::array<ProcessInfo, 256> processes{};
+  auto count = static_cast<unsigned>(processes.size());
+  if (call("nvmlDeviceGetComputeRunningProcesses_v3", device_, &count, processes.data()) && count > 0)
+    conditions.other_processes = count - 1;
   return conditions;
+}
+
+std::optional<double> Nvml::joules_used() const {
+  unsigned long long millijoules = 0;
+  if (!call("nvmlDeviceGetTotalEnergyConsumption", device_, &millijoules)) return std::nullopt;
+  return static_cast<double>(millijoules) / 1000;
 }
 
 }  // namespace bench::gpu

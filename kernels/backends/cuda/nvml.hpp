@@ -17,6 +17,8 @@ class Nvml {
   [[nodiscard]] std::optional<double> power_limit_watts() const;
   [[nodiscard]] Conditions conditions() const;
 
+  [[nodiscard]] std::optional<double> joules_used() const;
+
  private:
   template <class... Arguments>
   bool call(const char* function, Arguments... arguments) const;

@@ -10,27 +10,29 @@
 namespace bench::eigen {
 namespace {
 
-/// One thread's fp32 FLOP/s on nothing but independent multiply-adds in registers.
-double thread_peak_flops() {
+/// A team's fp32 FLOP/s on nothing but independent multiply-adds in registers.
+double team_peak_flops(int threads) {
   constexpr int kChains = 12;
   constexpr int kSteps = 100'000;
   constexpr int kTries = 20;
-  volatile float opaque = 0.5F;
-  double best = std::numeric_limits<double>::infinity();
-  for (int attempt = 0; attempt < kTries; ++attempt) {
+  const auto multiply_and_add = [](Member /*member*/) {
+    volatile float opaque = 0.5F;
     const float factor = opaque;
     std::array<Lanes<float>, kChains> chains;
     for (Lanes<float>& chain : chains) chain.setConstant(static_cast<float>(opaque));
-    const Stopwatch watch;
     for (int step = 0; step < kSteps; ++step) {
 #pragma GCC unroll 12
       for (int i = 0; i < kChains; ++i) chains[i] = chains[i] * factor + factor;
     }
     for (const Lanes<float>& chain : chains) opaque = std::min(factor, chain.sum());
-    best = std::min(best, watch.seconds());
-  }
-  return 2.0 * kChains * kSteps * kLanes<float> / best;
+  };
+  double best = std::numeric_limits<double>::infinity();
+  for (int attempt = 0; attempt < kTries; ++attempt)
+    best = std::min(best, seconds_of([&] { run_team(threads, multiply_and_add); }));
+  return 2.0 * kChains * kSteps * kLanes<float> * threads / best;
 }
+
+double share_of_fp32_rate(Precision precision) { return precision == Precision::fp64 ? 0.5 : 1; }
 
 /// Touches large buffers from all threads, so that their pages land near the threads that will use them.
 class ThreadedDevice : public HostDevice {
@@ -49,8 +51,12 @@ class ThreadedDevice : public HostDevice {
     in_shares(bytes, [&](Range part) { HostDevice::sweep(static_cast<const char*>(from) + part.begin, part.size()); });
   }
   double least_seconds(double flops, Precision precision) override {
-    if (peak_flops_ == 0) peak_flops_ = thread_peak_flops() * threads_;
-    return flops * (precision == Precision::fp64 ? 2 : 1) / peak_flops_;
+    // As if no thread shared a core or lost clock to the others.
+    if (ideal_flops_ == 0) ideal_flops_ = team_peak_flops(1) * threads_;
+    return flops / (ideal_flops_ * share_of_fp32_rate(precision));
+  }
+  std::optional<double> peak_flops(Precision precision) override {
+    return team_peak_flops(threads_) * share_of_fp32_rate(precision);
   }
 
  private:
@@ -60,7 +66,7 @@ class ThreadedDevice : public HostDevice {
   }
 
   int threads_;
-  double peak_flops_ = 0;
+  double ideal_flops_ = 0;
 };
 
 std::string eigen_version() {

@@ -1,4 +1,4 @@
-#include "bench/run/interruption.hpp"
+#include "bench/machine/interruption.hpp"
 
 #include <csignal>
 #include <initializer_list>

@@ -1,0 +1,78 @@
+#include "bench/analysis/candidate.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <set>
+
+namespace bench {
+
+Timings::Timings(const Result& result, const PathChoice& choice) {
+  const std::vector<Summary> summaries = summarise(result.cases);
+  const auto has_measured = [&](const std::vector<std::string>& backends) {
+    return std::ranges::any_of(result.cases, [&](const CaseResult& entry) {
+      return !entry.rounds.empty() && std::ranges::count(backends, entry.backend) > 0;
+    });
+  };
+  std::vector<std::string> backends = choice.backends;
+  if (backends.empty()) backends = {"cublas", "cudnn"};
+  if (choice.backends.empty() && !has_measured(backends)) backends = {"cuda"};
+  // A machine without a GPU stays a candidate whichever GPU path is asked for.
+  if (!has_measured(backends) && !has_measured({"cuda", "cublas", "cudnn"})) backends = {std::string(kCpuBackend)};
+  backends_ = backends;
+  std::ranges::stable_sort(backends_, {}, is_gpu_backend);
+
+  std::set<std::string> seen;
+  for (const Summary& summary : summaries) {
+    const CaseResult& entry = *summary.result;
+    if (seen.insert(summary.problem).second) problems_.push_back(summary.problem);
+    if (std::ranges::count(backends, entry.backend) == 0) continue;
+    if (!summary.is_measured()) {
+      reasons_.emplace(summary.problem,
+                       entry.is_fault() ? to_string(entry.status) + ": " + entry.reason : entry.reason);
+      continue;
+    }
+    Timing timing{&entry, times(entry, is_gpu_backend(entry.backend) ? choice.gpu_time : real_time)};
+    timing.time = median(timing.rounds);
+    const auto [kept, is_new] = timings_.try_emplace(summary.problem, timing);
+    if (timing.time < kept->second.time) kept->second = timing;
+  }
+}
+
+std::optional<Timing> Timings::of(const std::string& problem) const {
+  if (const auto found = timings_.find(problem); found != timings_.end()) return found->second;
+  const auto stand_in = timings_.find(fp32_stand_in(problem));
+  if (stand_in == timings_.end() || stand_in->second.result->backend != kCpuBackend) return std::nullopt;
+  Timing timing = stand_in->second;
+  timing.is_fp32_stand_in = true;
+  return timing;
+}
+
+std::string Timings::why_not(const std::string& problem) const {
+  const auto found = reasons_.find(uses_gpu() ? problem : fp32_stand_in(problem));
+  return found == reasons_.end() ? "not measured on this path" : found->second;
+}
+
+std::vector<WorkloadShare> time_workload(const Workload& workload, const Timings& timings) {
+  std::vector<WorkloadShare> shares;
+  for (const WorkloadEntry& entry : workload.entries) {
+    const bool ends_in_precision = parse_precision(entry.name.substr(entry.name.rfind('/') + 1)).has_value();
+    const std::string problem = ends_in_precision ? entry.name : entry.name.substr(0, entry.name.rfind('/'));
+    shares.push_back({{problem, entry.count}, timings.of(problem)});
+  }
+  return shares;
+}
+
+std::vector<std::size_t> heaviest_first(std::span<const WorkloadShare> shares) {
+  std::vector<std::size_t> order(shares.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater(), [&](std::size_t i) { return shares[i].time(); });
+  return order;
+}
+
+double total_time(std::span<const WorkloadShare> shares) {
+  double total = 0;
+  for (const WorkloadShare& share : shares) total += share.time();
+  return total;
+}
+
+}  // namespace bench

@@ -1,0 +1,64 @@
+// One machine as a buyer sees it: a time for each problem, by the path that a framework would take there.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "bench/analysis/speedup.hpp"
+#include "bench/results/statistics.hpp"
+
+namespace bench {
+
+struct PathChoice {
+  /// The fastest of these counts. Empty takes cuBLAS and cuDNN on a GPU, and Eigen on a machine without one.
+  std::vector<std::string> backends;
+  TimeOf gpu_time = real_time;
+};
+
+struct Timing {
+  const CaseResult* result = nullptr;
+  std::vector<double> rounds;
+  double time = 0;                ///< Their median.
+  bool is_fp32_stand_in = false;  ///< Eigen's fp32 case, for a problem in a lower precision.
+};
+
+class Timings {
+ public:
+  Timings(const Result& result, const PathChoice& choice);
+
+  [[nodiscard]] std::optional<Timing> of(const std::string& problem) const;
+  /// Why `of` has nothing.
+  [[nodiscard]] std::string why_not(const std::string& problem) const;
+  /// Every problem that the result names, measured or not, in its order.
+  [[nodiscard]] const std::vector<std::string>& problems() const { return problems_; }
+  /// Those that were really taken.
+  [[nodiscard]] const std::vector<std::string>& backends() const { return backends_; }
+  [[nodiscard]] bool uses_gpu() const { return is_gpu_backend(backends_.back()); }
+
+ private:
+  std::map<std::string, Timing> timings_;
+  std::map<std::string, std::string> reasons_;
+  std::vector<std::string> problems_;
+  std::vector<std::string> backends_;
+};
+
+struct WorkloadShare {
+  WorkloadEntry entry;
+  std::optional<Timing> timing;
+
+  [[nodiscard]] double time() const { return timing ? entry.count * timing->time : 0; }
+};
+
+/// A workload's entries with their timings. An entry that names a case stands for its problem.
+std::vector<WorkloadShare> time_workload(const Workload& workload, const Timings& timings);
+
+/// Positions among the shares.
+std::vector<std::size_t> heaviest_first(std::span<const WorkloadShare> shares);
+
+/// The weighted sum over the entries that have a time.
+double total_time(std::span<const WorkloadShare> shares);
+
+}  // namespace bench

@@ -1,0 +1,41 @@
+// How much a case's time changed between two runs, and how sure that is. docs/regressions.md gives the reasons.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "bench/analysis/interval.hpp"
+#include "bench/results/result.hpp"
+
+namespace bench {
+
+/// The chance that a whole comparison calls any unchanged case slower.
+inline constexpr double kFalseAlarmBudget = 0.005;
+
+/// How the two runs' rounds came about.
+enum class Sampling : std::uint8_t {
+  separate,     ///< A fresh process a round, and one run after the other.
+  alternating,  ///< Likewise, but old and new took turns, so that their rounds pair up.
+  one_process,  ///< A foreign file's repetitions, which say little of the next process.
+};
+
+/// Both are measured.
+struct CasePair {
+  const CaseResult* old = nullptr;
+  const CaseResult* now = nullptr;
+};
+
+struct Change {
+  double old_time = 0;
+  double new_time = 0;
+  Interval ratio;    ///< New over old. The intervals of one comparison hold together, within the budget.
+  double drift = 1;  ///< How much slower the machine itself seemed.
+};
+
+/// The median round on a GPU. On a CPU the fastest, since there noise only adds time.
+double typical_time(const CaseResult& result);
+
+/// One for each pair. The pairs are estimated together: they share the budget, and lend each other their noise.
+std::vector<Change> estimate_changes(std::span<const CasePair> pairs, Sampling sampling);
+
+}  // namespace bench

@@ -1,0 +1,139 @@
+#include "bench/analysis/contenders.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "bench/results/hardware.hpp"
+#include "kernels/api/text.hpp"
+
+namespace bench {
+namespace {
+
+std::string hardware_label(const Contender& machine) {
+  const Machine& facts = machine.context().machine;
+  if (machine.timings.uses_gpu() && facts.gpu) return facts.gpu->name;
+  return fmt::format("{} ({} threads)", facts.cpu.model, machine.context().settings.threads);
+}
+
+/// The hardware's name, and where two share it, as much of the file's name as tells them apart.
+void give_labels(std::vector<Contender>& machines) {
+  std::vector<std::string> names;
+  std::ranges::transform(machines, std::back_inserter(names), hardware_label);
+  const auto part = [&](std::size_t i, int level) -> std::string {
+    const std::filesystem::path path = machines[i].stored->path;
+    if (level == 0) return path.stem();
+    if (level == 1) return path.parent_path().filename();
+    return level == 2 ? path.string() : fmt::format("{}, file {}", path.stem().string(), i + 1);
+  };
+  const auto tells_apart = [&](const std::string& name, int level) {
+    std::vector<std::string> parts;
+    for (std::size_t i = 0; i < names.size(); ++i) {
+      if (names[i] == name) parts.push_back(part(i, level));
+    }
+    std::ranges::sort(parts);
+    return !parts.front().empty() && std::ranges::adjacent_find(parts) == parts.end();
+  };
+  for (std::size_t i = 0; i < machines.size(); ++i) {
+    int level = 0;
+    while (!tells_apart(names[i], level)) ++level;
+    machines[i].label =
+        std::ranges::count(names, names[i]) == 1 ? names[i] : fmt::format("{} [{}]", names[i], part(i, level));
+  }
+}
+
+/// The burst run that a sustained one belongs to: of the same hardware, and if there are several, in the same folder
+/// or from the same host.
+Contender* burst_run_of(const StoredResult& sustained, std::vector<Contender>& machines) {
+  const Context& context = sustained.result.context;
+  const auto folder = [](const StoredResult& file) { return std::filesystem::path(file.path).parent_path(); };
+  const auto closeness = [&](const Contender& each) {
+    const Machine& facts = each.context().machine;
+    const bool fits = each.sustained == nullptr && same_gpu(facts, context.machine) &&
+                      (facts.gpu || same_cpu(facts, context.machine));
+    return std::tuple(fits, folder(*each.stored) == folder(sustained), each.context().host_name == context.host_name);
+  };
+  const auto best = std::ranges::max_element(machines, {}, closeness);
+  return best != machines.end() && std::get<0>(closeness(*best)) ? &*best : nullptr;
+}
+
+std::string some_of(const std::vector<std::string>& labels) {
+  return labels.size() <= 2 ? join(labels, " and ") : fmt::format("{} machines", labels.size());
+}
+
+}  // namespace
+
+std::vector<std::string> unequal_conditions(std::span<const Contender> machines) {
+  std::map<std::string, std::map<std::string, std::vector<std::string>>> holders;  // By what, and by its value.
+  std::vector<std::string> warnings;
+  for (const Contender& machine : machines) {
+    const Context& context = machine.context();
+    Software facts = software_of(context);
+    facts["--cache"] = context.settings.cache;
+    facts["--sustain"] = fmt::format("{:g} s", context.settings.sustain);
+    facts["build type"] = context.build_type;
+    if (machine.timings.uses_gpu()) facts["--host-memory"] = context.settings.host_memory;
+    for (const auto& [what, value] : facts) holders[what][value].push_back(machine.label);
+    if (!context.complete) warnings.push_back(fmt::format("The run on {} is incomplete.", machine.label));
+    if (const auto faults = std::ranges::count_if(machine.stored->result.cases, &CaseResult::is_fault); faults > 0)
+      warnings.push_back(fmt::format("Wrong or failed cases on {}: {}.", machine.label, faults));
+    const CpuFacts& cpu = context.machine.cpu;
+    if (!machine.timings.uses_gpu() && (context.settings.threads < cpu.threads || context.settings.isa != cpu.isa)) {
+      warnings.push_back(fmt::format("{} ran with --threads={} and --isa={}, and has {} and {}.", machine.label,
+                                     context.settings.threads, context.settings.isa, cpu.threads, cpu.isa));
+    }
+  }
+  for (const auto& [what, values] : holders) {
+    constexpr std::size_t kMostShown = 4;
+    if (values.size() < 2) continue;
+    std::vector<std::string> parts;
+    for (const auto& [value, labels] : values) parts.push_back(fmt::format("{} on {}", value, some_of(labels)));
+    warnings.push_back(
+        fmt::format("The runs differ in {}: {}.", what,
+                    parts.size() > kMostShown ? fmt::format("{} values", parts.size()) : join(parts, "; ")));
+  }
+  return warnings;
+}
+
+Ranking gather_contenders(std::span<const StoredResult> files, const RankingRequest& request) {
+  Ranking ranking{.gpu_time = request.gpu_time};
+  const PathChoice choice{request.backends};
+  for (const bool sustained : {false, true}) {
+    for (std::size_t i = 0; i < files.size(); ++i) {
+      if ((files[i].result.context.settings.sustain > 0) != sustained) continue;
+      Contender* machine = sustained ? burst_run_of(files[i], ranking.machines) : nullptr;
+      if (machine == nullptr)
+        machine = &ranking.machines.emplace_back(Contender{.stored = &files[i], .timings = {files[i].result, choice}});
+      if (sustained) machine->sustained = &files[i];
+      if (i < request.prices.size() && request.prices[i]) machine->price = request.prices[i];
+      if (i == request.reference) ranking.reference = machine - ranking.machines.data();
+    }
+  }
+  std::vector<Contender>& machines = ranking.machines;
+  // One machine alone is its CPU against its GPU.
+  if (const StoredResult* only = machines.front().stored; machines.size() == 1 && machines.front().timings.uses_gpu()) {
+    const auto is_cpu_time = [](const CaseResult& entry) {
+      return entry.backend == kCpuBackend && !entry.rounds.empty();
+    };
+    if (std::ranges::any_of(only->result.cases, is_cpu_time))
+      machines.insert(machines.begin(), {.stored = only, .timings = {only->result, {{std::string(kCpuBackend)}}}});
+  }
+  const bool all_gpus = std::ranges::all_of(machines, [](const Contender& each) { return each.timings.uses_gpu(); });
+  if (ranking.gpu_time.empty()) ranking.gpu_time = all_gpus ? "device" : "call";
+  for (Contender& machine : machines) {
+    if (ranking.gpu_time == "device") break;
+    machine.timings = {machine.stored->result,
+                       {machine.timings.backends(), ranking.gpu_time == "call" ? call_time : copy_time}};
+  }
+  give_labels(machines);
+  ranking.warnings = unequal_conditions(ranking.machines);
+  for (const Contender& machine : ranking.machines) {
+    if (machine.sustained == nullptr || machine.sustained == machine.stored) continue;
+    ranking.joined.push_back(fmt::format("{} was run with --sustain, so it is shown as the steady state of {}.",
+                                         machine.sustained->path, machine.label));
+  }
+  return ranking;
+}
+
+}  // namespace bench

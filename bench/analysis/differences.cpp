@@ -1,0 +1,88 @@
+#include "bench/analysis/differences.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "bench/results/hardware.hpp"
+#include "bench/results/statistics.hpp"
+
+namespace bench {
+namespace {
+
+constexpr double kNotableClockChange = 0.02;
+constexpr double kNotableDrift = 0.05;
+
+/// The conditions of some rounds, taken together.
+struct Weather {
+  std::vector<double> clocks;
+  std::vector<double> calibrations;
+  std::set<std::string> throttles;
+  int other_processes = 0;
+
+  void add(const CaseResult& result) {
+    for (const Round& round : result.rounds) {
+      if (round.conditions.clock_mhz) clocks.push_back(*round.conditions.clock_mhz);
+      if (round.calibration_time) calibrations.push_back(*round.calibration_time);
+      throttles.insert(round.conditions.throttle_reasons.begin(), round.conditions.throttle_reasons.end());
+      other_processes = std::max(other_processes, round.conditions.other_processes.value_or(0));
+    }
+  }
+};
+
+void note_weather(const Weather& old, const Weather& now, std::vector<std::string>& notes) {
+  if (!old.clocks.empty() && !now.clocks.empty() &&
+      std::abs(median(now.clocks) - median(old.clocks)) > kNotableClockChange * median(old.clocks)) {
+    notes.push_back(fmt::format("GPU clock {:.0f} -> {:.0f} MHz", median(old.clocks), median(now.clocks)));
+  }
+  if (now.throttles != old.throttles) {
+    const auto listed = [](const Weather& side) {
+      return side.throttles.empty() ? "none" : fmt::to_string(fmt::join(side.throttles, ", "));
+    };
+    notes.push_back(fmt::format("throttling {} -> {}", listed(old), listed(now)));
+  }
+  if (now.other_processes > 0 || old.other_processes > 0)
+    notes.push_back(
+        fmt::format("another process was on the GPU in the {} run", now.other_processes > 0 ? "new" : "old"));
+  if (old.calibrations.empty() || now.calibrations.empty()) return;
+  const double drift = median(now.calibrations) / median(old.calibrations) - 1;
+  if (std::abs(drift) > kNotableDrift)
+    notes.push_back(fmt::format("machine drift: the CPU's fixed calibration load took {:+.0f}%", 100 * drift));
+}
+
+}  // namespace
+
+std::vector<std::string> case_differences(const CaseResult& old, const CaseResult& now) {
+  std::vector<std::string> notes;
+  const std::string& before = old.rounds.front().algorithm;
+  const std::string& after = now.rounds.front().algorithm;
+  if (before != after && !before.empty() && !after.empty())
+    notes.push_back(fmt::format("algorithm '{}' -> '{}'", before, after));
+  Weather old_weather;
+  Weather new_weather;
+  old_weather.add(old);
+  new_weather.add(now);
+  note_weather(old_weather, new_weather, notes);
+  return notes;
+}
+
+std::vector<std::string> run_differences(const Context& old, const Context& now, std::span<const CasePair> pairs) {
+  std::vector<std::string> notes = software_changes(software_of(old), software_of(now));
+  if (!old.build_type.empty() && !now.build_type.empty() && old.build_type != now.build_type)
+    notes.push_back(fmt::format("build type {} -> {}", old.build_type, now.build_type));
+  Weather old_weather;
+  Weather new_weather;
+  for (const CasePair& pair : pairs) {
+    old_weather.add(*pair.old);
+    new_weather.add(*pair.now);
+  }
+  note_weather(old_weather, new_weather, notes);
+  if (!old.complete) notes.emplace_back("the old run is incomplete");
+  if (!now.complete) notes.emplace_back("the new run is incomplete");
+  return notes;
+}
+
+}  // namespace bench

@@ -1,0 +1,114 @@
+#include "bench/analysis/history.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <ctime>
+#include <map>
+
+#include "bench/analysis/differences.hpp"
+#include "bench/analysis/segments.hpp"
+#include "bench/results/hardware.hpp"
+#include "bench/results/statistics.hpp"
+
+namespace bench {
+namespace {
+
+constexpr double kLeastNoise = 0.003;
+
+std::time_t instant_of(const std::string& date) {
+  for (const char* format : {"%Y-%m-%dT%T%z", "%Y-%m-%dT%T", "%Y-%m-%d %T", "%m/%d/%y %T", "%Y/%m/%d-%T", "%Y-%m-%d"}) {
+    std::tm parts{};
+    if (strptime(date.c_str(), format, &parts) == nullptr) continue;
+    const auto offset = parts.tm_gmtoff;
+    return timegm(&parts) - offset;
+  }
+  return 0;
+}
+
+bool continues(const Trend& trend, const Context& context, bool on_gpu) {
+  const Context& earlier = trend.points.front().night->result.context;
+  return earlier.is_foreign() == context.is_foreign() && why_not_comparable(earlier, context, on_gpu).empty();
+}
+
+std::vector<std::string> causes_between(const Point& before, const Point& after) {
+  std::vector<std::string> causes =
+      software_changes(software_of(before.night->result.context), software_of(after.night->result.context));
+  std::ranges::move(case_differences(*before.result, *after.result), std::back_inserter(causes));
+  return causes;
+}
+
+/// Nights cannot agree better than the rounds of one night do.
+double least_noise_of(const Trend& trend) {
+  std::vector<double> errors;
+  for (const Point& point : trend.points) {
+    const std::vector<double> rounds = logarithms(times(*point.result, real_time));
+    errors.push_back(standard_deviation(rounds) / std::sqrt(static_cast<double>(rounds.size())));
+  }
+  return std::max(kLeastNoise, median(errors));
+}
+
+void fit(Trend& trend, std::optional<double> threshold, double false_alarms) {
+  std::vector<double> values;
+  for (const Point& point : trend.points) values.push_back(std::log(point.time));
+  const std::vector<Segment> segments = find_segments(values, least_noise_of(trend), false_alarms);
+  const auto note = [&](bool is_creep, std::size_t first, std::size_t last, double shift) {
+    if (!threshold || std::abs(shift) <= std::log1p(*threshold)) return;
+    trend.changes.push_back({is_creep, first, last, std::exp(shift),
+                             causes_between(trend.points[is_creep ? first : first - 1], trend.points[last])});
+  };
+  for (std::size_t i = 0; i < segments.size(); ++i) {
+    const Segment& segment = segments[i];
+    for (std::size_t night = segment.first; night <= segment.last; ++night)
+      trend.points[night].fitted = std::exp(segment.start + segment.slope * static_cast<double>(night - segment.first));
+    if (i > 0) note(false, segment.first, segment.first, segment.start - segments[i - 1].end());
+    note(true, segment.first, segment.last, segment.end() - segment.start);
+  }
+  // Steps that are each under the threshold add up to a creep as well.
+  if (trend.changes.empty()) note(true, 0, values.size() - 1, segments.back().end() - segments.front().start);
+}
+
+}  // namespace
+
+void sort_by_date(std::vector<StoredResult>& nights) {
+  std::ranges::sort(nights, {}, [](const StoredResult& night) {
+    return std::pair(instant_of(night.result.context.date), night.path);
+  });
+}
+
+std::vector<Trend> find_trends(std::span<const StoredResult> nights, const NameFilter& passes,
+                               const Thresholds& thresholds) {
+  std::map<std::string, std::vector<Trend>> by_name;
+  std::map<std::string, std::size_t> faults;
+  for (const StoredResult& night : nights) {
+    for (const CaseResult& result : night.result.cases) {
+      if (result.is_fault()) ++faults[result.name];
+      if (result.rounds.empty()) continue;
+      std::vector<Trend>& candidates = by_name[result.name];
+      const bool on_gpu = is_gpu_backend(result.backend);
+      const Context& context = night.result.context;
+      const auto found =
+          std::ranges::find_if(candidates, [&](const Trend& each) { return continues(each, context, on_gpu); });
+      Trend& trend = found != candidates.end()
+                         ? *found
+                         : candidates.emplace_back(Trend{result.name, device_and_settings(context, on_gpu)});
+      trend.points.push_back(
+          {&night, &result, context.is_foreign() ? median(times(result, real_time)) : typical_time(result)});
+    }
+  }
+  std::vector<Trend> trends;
+  for (auto& [name, candidates] : by_name) {
+    if (candidates.size() == 1) candidates.front().series.clear();
+    if (passes(name)) std::ranges::move(candidates, std::back_inserter(trends));
+  }
+  for (Trend& trend : trends) {
+    trend.faulty_nights = faults[trend.name];
+    fit(trend, thresholds.of(trend.name), kFalseAlarmBudget / static_cast<double>(trends.size()));
+  }
+  std::ranges::stable_sort(trends, {},
+                           [](const Trend& each) { return std::pair(each.changes.empty(), -each.overall_ratio()); });
+  return trends;
+}
+
+}  // namespace bench

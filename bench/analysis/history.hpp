@@ -1,0 +1,47 @@
+// Each case's times over many nights, with the points where they changed.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "bench/analysis/thresholds.hpp"
+#include "bench/results/result.hpp"
+
+namespace bench {
+
+struct Point {
+  const StoredResult* night = nullptr;
+  const CaseResult* result = nullptr;
+  double time = 0;
+  double fitted = 0;
+};
+
+/// A step from one night to the next, or a creep over several.
+struct ChangePoint {
+  bool is_creep = false;
+  std::size_t first = 0;  ///< Among the points: the first night of a step's new level, or of a creep.
+  std::size_t last = 0;
+  double ratio = 1;
+  std::vector<std::string> causes;  ///< What else changed then.
+};
+
+/// One case on one kind of hardware with one set of settings.
+struct Trend {
+  std::string name;
+  std::string series;  ///< Tells it from the same case's other trends; empty if it has none.
+  std::vector<Point> points;
+  std::vector<ChangePoint> changes;
+  std::size_t faulty_nights = 0;
+
+  [[nodiscard]] double overall_ratio() const { return points.back().fitted / points.front().fitted; }
+};
+
+/// By the dates that they record, and where those tie or are unreadable, by their paths.
+void sort_by_date(std::vector<StoredResult>& nights);
+
+/// The trends of the cases that pass, those that slowed most first. They point into `nights`, which are in order.
+std::vector<Trend> find_trends(std::span<const StoredResult> nights, const NameFilter& passes,
+                               const Thresholds& thresholds);
+
+}  // namespace bench

@@ -1,0 +1,197 @@
+#include "bench/analysis/ranking.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <set>
+
+#include "bench/analysis/contenders.hpp"
+
+namespace bench {
+namespace {
+
+// Two like cards differ by about this much, however well their rounds agree.
+constexpr double kLeastMargin = 1.01;
+constexpr double kSingleRoundMargin = 1.05;
+
+double aggregate(std::span<const Timing> timings, std::span<const double> counts, const auto& time_of) {
+  std::vector<double> values;
+  for (const Timing& timing : timings) values.push_back(time_of(timing));
+  return counts.empty() ? geometric_mean(values)
+                        : std::inner_product(values.begin(), values.end(), counts.begin(), 0.0);
+}
+
+/// Round by round, since a round's cases share a process and its luck.
+std::vector<double> by_round(std::span<const Timing> timings, std::span<const double> counts) {
+  std::vector<double> values(
+      std::ranges::min(timings, {}, [](const Timing& each) { return each.rounds.size(); }).rounds.size());
+  for (std::size_t round = 0; round < values.size(); ++round)
+    values[round] = aggregate(timings, counts, [&](const Timing& each) { return each.rounds[round]; });
+  return values;
+}
+
+/// `slower` and `faster` list the same problems. Weighted by `counts` if there are any, else a geometric mean.
+Speed speed_between(std::span<const Timing> slower, std::span<const Timing> faster, std::span<const double> counts) {
+  const auto typical = [](const Timing& each) { return each.time; };
+  const double value = aggregate(slower, counts, typical) / aggregate(faster, counts, typical);
+  const std::vector<double> above = by_round(slower, counts);
+  const std::vector<double> below = by_round(faster, counts);
+  double margin = kSingleRoundMargin;
+  if (above.size() > 1 && below.size() > 1) {
+    const Interval interval = ratio_interval(above, below);
+    margin = std::max(kLeastMargin, interval.high / interval.value);
+  }
+  return {{value, value / margin, value * margin}, value / margin <= 1 && value * margin >= 1};
+}
+
+Standing standing_of(const Ranking& ranking, std::string name, std::span<const std::string> problems,
+                     std::span<const double> counts = {}) {
+  const auto timings_of = [&](const Contender& machine) {
+    std::vector<Timing> timings;
+    for (const std::string& problem : problems) timings.push_back(machine.timings.of(problem).value_or(Timing{}));
+    return timings;
+  };
+  Standing standing{std::move(name), problems.size()};
+  if (problems.empty()) return standing;
+  const std::vector<Timing> reference = timings_of(ranking.machines[ranking.reference]);
+  for (const Contender& machine : ranking.machines)
+    standing.speeds.push_back(speed_between(reference, timings_of(machine), counts));
+  standing.speeds[ranking.reference] = {{1, 1, 1}};
+  return standing;
+}
+
+bool is_shared(const Ranking& ranking, const std::string& problem) {
+  return std::ranges::all_of(ranking.machines,
+                             [&](const Contender& machine) { return machine.timings.of(problem).has_value(); });
+}
+
+/// One for each name that `name_of` gives, in the order of their first problems.
+std::vector<Standing> standings_by(const Ranking& ranking, std::span<const std::string> problems,
+                                   std::string (*name_of)(const std::string&)) {
+  std::vector<std::string> names;
+  std::map<std::string, std::vector<std::string>> groups;
+  for (const std::string& problem : problems) {
+    const auto [group, is_new] = groups.try_emplace(name_of(problem));
+    if (is_new) names.push_back(group->first);
+    group->second.push_back(problem);
+  }
+  std::vector<Standing> standings;
+  standings.reserve(names.size());
+  for (const std::string& name : names) standings.push_back(standing_of(ranking, name, groups[name]));
+  return standings;
+}
+
+void add_problems(Ranking& ranking) {
+  std::set<std::string> seen;
+  for (const Contender& machine : ranking.machines) {
+    for (const std::string& problem : machine.timings.problems()) {
+      const std::optional<Timing> timing = machine.timings.of(problem);
+      const bool counts =
+          timing ? !timing->is_fp32_stand_in : machine.timings.why_not(problem).starts_with("does not fit");
+      if (counts && seen.insert(problem).second) ranking.problems.push_back(problem);
+    }
+  }
+  std::vector<std::string> shared;
+  for (const std::string& problem : ranking.problems)
+    (is_shared(ranking, problem) ? shared : ranking.left_out).push_back(problem);
+  ranking.overall = standing_of(ranking, "all", shared);
+  ranking.groups = standings_by(ranking, shared, group_of);
+  ranking.operations =
+      standings_by(ranking, shared, [](const std::string& problem) { return problem.substr(0, problem.find('/')); });
+}
+
+void add_workload(const Workload& workload, Ranking& ranking) {
+  WorkloadStanding& standing = ranking.workloads.emplace_back();
+  for (const Contender& machine : ranking.machines) {
+    std::vector<WorkloadShare>& shares = standing.shares.emplace_back(time_workload(workload, machine.timings));
+    standing.left_out =
+        std::erase_if(shares, [&](const WorkloadShare& share) { return !is_shared(ranking, share.entry.name); });
+  }
+  std::vector<std::string> problems;
+  std::vector<double> counts;
+  for (const WorkloadShare& share : standing.shares.front()) {
+    problems.push_back(share.entry.name);
+    counts.push_back(share.entry.count);
+  }
+  static_cast<Standing&>(standing) = standing_of(ranking, workload.name, problems, counts);
+}
+
+void add_endurance(const RankingRequest& request, Ranking& ranking) {
+  std::map<std::size_t, std::map<std::string, double>> joules;
+  for (std::size_t i = 0; i < ranking.machines.size(); ++i) {
+    const Contender& machine = ranking.machines[i];
+    if (machine.sustained == nullptr) continue;
+    // Only the device's time is taken under load.
+    const Timings steady(machine.sustained->result, {request.backends});
+    const Timings burst(machine.stored->result, {request.backends});
+    for (const std::string& problem : steady.problems()) {
+      const std::optional<Timing> timing = steady.of(problem);
+      if (!timing || timing->is_fp32_stand_in) continue;
+      const std::optional<Timing> fresh = machine.sustained == machine.stored ? std::nullopt : burst.of(problem);
+      const Endurance entry{i,
+                            problem,
+                            timing->result,
+                            timing->time,
+                            fresh ? std::optional(fresh->time / timing->time) : std::nullopt,
+                            median_reading(*timing->result, &Round::watts),
+                            median_reading(*timing->result, &Round::joules)};
+      if (entry.joules) joules[i][problem] = *entry.joules;
+      ranking.endurance.push_back(entry);
+    }
+  }
+  ranking.work_per_joule.resize(ranking.machines.size());
+  if (joules.empty()) return;
+  const auto& base = joules.contains(ranking.reference) ? joules[ranking.reference] : joules.begin()->second;
+  for (const auto& [machine, own] : joules) {
+    std::vector<double> ratios;
+    for (const auto& reading : base) {
+      if (std::ranges::all_of(joules, [&](const auto& other) { return other.second.contains(reading.first); }))
+        ratios.push_back(reading.second / own.at(reading.first));
+    }
+    if (!ratios.empty()) ranking.work_per_joule[machine] = geometric_mean(ratios);
+  }
+}
+
+}  // namespace
+
+const Standing& Ranking::headline() const {
+  const auto timed = std::ranges::find_if(workloads, [](const Standing& each) { return each.problems > 0; });
+  return timed == workloads.end() ? overall : *timed;
+}
+
+double Ranking::margin_between(std::size_t one, std::size_t other) const {
+  const auto margin = [&](std::size_t i) { return headline().speeds[i].ratio.high / headline().speeds[i].ratio.value; };
+  return std::max(margin(one), margin(other));
+}
+
+std::optional<double> Ranking::value_for_money(std::size_t machine, const Standing& standing) const {
+  const auto per_price = [&](std::size_t i) { return standing.speeds[i].ratio.value / machines[i].price.value_or(1); };
+  if (!machines[machine].price || standing.speeds.empty()) return std::nullopt;
+  const auto priced = std::ranges::find_if(machines, [](const Contender& each) { return each.price.has_value(); });
+  return per_price(machine) / per_price(machines[reference].price ? reference : priced - machines.begin());
+}
+
+std::vector<std::size_t> Ranking::order() const {
+  std::vector<std::size_t> indices(machines.size());
+  std::iota(indices.begin(), indices.end(), 0);
+  const std::vector<Speed>& speeds = headline().speeds;
+  if (!speeds.empty()) std::ranges::stable_sort(indices, {}, [&](std::size_t i) { return -speeds[i].ratio.value; });
+  return indices;
+}
+
+Ranking rank(std::span<const StoredResult> files, const RankingRequest& request) {
+  Ranking ranking = gather_contenders(files, request);
+  add_problems(ranking);
+  std::vector<Workload> workloads = request.workloads;
+  for (const StoredResult& file : request.workloads.empty() ? files : files.first(0)) {
+    std::ranges::copy_if(file.result.context.selection.workloads, std::back_inserter(workloads),
+                         [&](const Workload& each) { return std::ranges::count(workloads, each) == 0; });
+  }
+  for (const Workload& workload : workloads) add_workload(workload, ranking);
+  add_endurance(request, ranking);
+  return ranking;
+}
+
+}  // namespace bench

@@ -1,0 +1,101 @@
+// Machines side by side, each relative to a reference.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "bench/analysis/candidate.hpp"
+#include "bench/analysis/interval.hpp"
+
+namespace bench {
+
+struct Contender {
+  std::string label;
+  const StoredResult* stored = nullptr;
+  const StoredResult* sustained = nullptr;  ///< The same machine's run with --sustain; may be `stored` itself.
+  std::optional<double> price;
+  Timings timings;
+
+  [[nodiscard]] const Context& context() const { return stored->result.context; }
+  /// Of the device that does the work.
+  [[nodiscard]] Index memory_bytes() const {
+    const Machine& machine = context().machine;
+    return timings.uses_gpu() && machine.gpu ? machine.gpu->memory_bytes : machine.cpu.memory_bytes;
+  }
+};
+
+/// Speed over the reference's: 2 is twice as fast.
+struct Speed {
+  Interval ratio;
+  bool is_tie = false;
+};
+
+/// Speeds over problems that every machine has.
+struct Standing {
+  std::string name;  ///< "all", "gemm bf16", or a workload's.
+  std::size_t problems = 0;
+  std::vector<Speed> speeds;  ///< One a machine; empty if no problem is shared.
+};
+
+struct WorkloadStanding : Standing {
+  std::size_t left_out = 0;
+  std::vector<std::vector<WorkloadShare>> shares;  ///< One list a machine.
+};
+
+/// One problem under --sustain on one machine.
+struct Endurance {
+  std::size_t machine = 0;
+  std::string problem;
+  const CaseResult* result = nullptr;
+  double time = 0;
+  std::optional<double> share_of_burst;
+  std::optional<double> watts;
+  std::optional<double> joules;
+};
+
+struct Ranking {
+  std::vector<Contender> machines;
+  std::size_t reference = 0;
+  std::string gpu_time;               ///< "device", "call" or "copy".
+  std::vector<std::string> problems;  ///< Those that any machine has a time for, or could not fit.
+  std::vector<std::string> left_out;  ///< Those of them that some machine lacks.
+  Standing overall;
+  std::vector<Standing> groups;  ///< By operation and precision.
+  std::vector<Standing> operations;
+  std::vector<WorkloadStanding> workloads;
+  std::vector<Endurance> endurance;
+  std::vector<std::optional<double>>
+      work_per_joule;  ///< Over the reference's, on the problems that all those with readings share.
+  std::vector<std::string> warnings;
+  std::vector<std::string> joined;  ///< A sentence for each file that is not a machine of its own.
+
+  /// What the conclusion rests on: the first workload that has a time, or else everything.
+  [[nodiscard]] const Standing& headline() const;
+  /// Speed for the money, over that of the reference or, if it has no price, of the first that has.
+  [[nodiscard]] std::optional<double> value_for_money(std::size_t machine, const Standing& standing) const;
+  [[nodiscard]] std::optional<double> value_for_money(std::size_t machine) const {
+    return value_for_money(machine, headline());
+  }
+  /// The ratio within which two machines' headline speeds tie.
+  [[nodiscard]] double margin_between(std::size_t one, std::size_t other) const;
+  /// A short name for a machine, for narrow columns.
+  [[nodiscard]] static std::string tag(std::size_t machine) { return "M" + std::to_string(machine + 1); }
+  /// The machines, fastest first.
+  [[nodiscard]] std::vector<std::size_t> order() const;
+};
+
+struct RankingRequest {
+  std::vector<std::string> backends;
+  std::string gpu_time;       ///< Empty takes the device's, or the call's where a CPU is among the candidates.
+  std::size_t reference = 0;  ///< Among the files.
+  std::vector<std::optional<double>> prices;  ///< One a file.
+  std::vector<Workload> workloads;            ///< Empty takes those that the files were measured with.
+};
+
+/// A file with --sustain joins one without it from the same hardware, as that machine's steady state.
+/// The ranking points into `files`.
+Ranking rank(std::span<const StoredResult> files, const RankingRequest& request);
+
+}  // namespace bench

@@ -1,0 +1,48 @@
+// Judges a new result against an old one.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "bench/analysis/change.hpp"
+#include "bench/analysis/thresholds.hpp"
+
+namespace bench {
+
+/// Worst first.
+enum class Verdict : std::uint8_t { wrong, failed, missing, slower, inconclusive, faster, added, not_comparable, same };
+inline constexpr std::array<std::string_view, 9> kVerdictNames{
+    "wrong", "failed", "missing", "slower", "inconclusive", "faster", "new", "not comparable", "same"};
+inline std::string to_string(Verdict verdict) {
+  return std::string(kVerdictNames.at(static_cast<std::size_t>(verdict)));
+}
+
+struct Judgement {
+  std::string name;
+  Verdict verdict = Verdict::same;
+  std::optional<Change> change;
+  std::optional<double> threshold;  ///< Absent for an ignored case.
+  std::vector<std::string> notes;   ///< Why it is not judged, or what differs for this case.
+
+  [[nodiscard]] bool is_fault() const { return verdict <= Verdict::missing; }
+  /// The smallest slowdown, as a share, that would have been called slower.
+  [[nodiscard]] std::optional<double> detectable() const;
+};
+
+struct Comparison {
+  std::vector<Judgement> cases;    ///< Worst first.
+  std::vector<std::string> notes;  ///< What differs between the runs as a whole.
+  std::size_t skipped = 0;         ///< Cases that neither side measured.
+  double threshold = 0;
+  Sampling sampling = Sampling::separate;
+
+  [[nodiscard]] std::size_t count(Verdict verdict) const;
+  /// Whether any case has a ratio, or would have had one if it were not ignored.
+  [[nodiscard]] bool compares_anything() const;
+};
+
+Comparison compare(const Result& old, const Result& now, const Thresholds& thresholds, bool alternating = false);
+
+}  // namespace bench

@@ -1,0 +1,128 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "bench/analysis/baselines.hpp"
+#include "bench/cli/commands.hpp"
+#include "bench/cli/common.hpp"
+#include "bench/cli/judging.hpp"
+#include "bench/cli/plan.hpp"
+#include "bench/gate/alternation.hpp"
+#include "bench/gate/recheck.hpp"
+#include "bench/machine/context.hpp"
+#include "bench/machine/interruption.hpp"
+#include "bench/results/hardware.hpp"
+#include "bench/results/result_file.hpp"
+#include "kernels/api/errors.hpp"
+#include "kernels/api/text.hpp"
+
+namespace bench {
+namespace {
+
+StoredResult find_baseline(const Options& options, const Machine& machine) {
+  const ResultFolder folder = read_baselines(options);
+  if (std::optional<StoredResult> found = fitting_baseline(folder.results, machine)) return std::move(*found);
+  if (!folder.unreadable.empty())
+    throw InputError("no readable baseline fits this machine; " + folder.unreadable.front());
+  throw Unavailable(fmt::format("no baseline in {} fits this machine ({}; {}); `bench baseline save` stores one",
+                                options.dir, cpu_description(machine),
+                                machine.gpu ? gpu_description(machine) : "no GPU"));
+}
+
+bool names_problems(const Options& options) {
+  return options.named.contains("--suite") || !options.selection.problems.empty();
+}
+
+/// Leaves the baseline with the cases that the options select, whether or not this build still has them.
+void narrow(const Options& options, std::span<const Case> selected, Result& baseline) {
+  const NameFilter passes = name_filter(options.selection.filter);
+  std::set<std::string> wanted;
+  for (const Case& each : selected) wanted.insert(each.name());
+  for (const CaseName& name :
+       names_problems(options) ? selected_problems(options.selection) : std::vector<CaseName>{}) {
+    for (const std::string& backend : backend_names())
+      wanted.insert(name.problem.name() + "/" + (name.implementation.empty() ? backend : name.implementation));
+  }
+  const std::vector<std::string>& backends = options.selection.backends;
+  std::erase_if(baseline.cases, [&](const CaseResult& entry) {
+    if (std::ranges::count(selected, entry.name, &Case::name) > 0) return false;
+    // Rows that PyTorch timed are not for bench to measure.
+    return entry.backend.starts_with("torch") || !passes(entry.name) ||
+           (names_problems(options) && !wanted.contains(entry.name)) ||
+           (!backends.empty() && std::ranges::count(backends, entry.backend) == 0);
+  });
+}
+
+/// The baseline's measured cases, as far as this build knows their names.
+std::vector<Case> cases_in(const Result& baseline) {
+  std::vector<Case> cases;
+  for (const CaseResult& entry : baseline.cases) {
+    try {
+      const CaseName name = parse_case(entry.name);
+      const std::string backend = split(name.implementation, "-").front();
+      if (!entry.rounds.empty() && std::ranges::count(backend_names(), backend) > 0)
+        cases.push_back({name.problem, backend, name.implementation});
+    } catch (const InputError&) {
+      continue;  // The comparison reports it as missing.
+    }
+  }
+  return cases;
+}
+
+std::pair<Checked, std::string> against_baseline(const Options& options, const Thresholds& thresholds) {
+  std::optional<StoredResult> named;
+  if (!options.baseline.empty()) named = StoredResult{options.baseline, read_result(options.baseline)};
+  Plan plan = names_problems(options) ? make_plan(options, /*with_gpu=*/true)
+                                      : Plan{survey_machine(options, /*with_gpu=*/true)};
+  Inventory& inventory = plan.inventory;
+  require_backends(options, inventory);
+  StoredResult baseline = named ? std::move(*named) : find_baseline(options, inventory.machine);
+  narrow(options, plan.cases, baseline.result);
+  if (!names_problems(options) && baseline.result.cases.empty())
+    throw InputError("the selection matches no case of " + baseline.path);
+  if (!names_problems(options)) plan.cases = cases_in(baseline.result);
+
+  inventory.settings = inherited_settings(options, baseline.result.context, inventory);
+  const Context context = make_context(options.selection, inventory.settings, inventory.machine);
+  // Measuring cannot make these comparable.
+  std::erase_if(plan.cases, [&](const Case& each) {
+    return !why_not_comparable(baseline.result.context, context, each.on_gpu()).empty() &&
+           !inventory.machine.unavailable.contains(each.backend) &&
+           std::ranges::count(baseline.result.cases, each.name(), &CaseResult::name) > 0;
+  });
+  return {check_against_baseline(baseline.result, context, inventory, plan.cases, thresholds), described(baseline)};
+}
+
+std::pair<Checked, std::string> against_build(const Options& options, const Thresholds& thresholds) {
+  if (!options.baseline.empty()) throw InputError("--against and --baseline do not go together");
+  require_backends(options, make_plan(options).inventory);
+  return {check_against_build(options.against, options.selection, options.settings, thresholds), options.against};
+}
+
+}  // namespace
+
+int check_command(const Options& options) {
+  const Thresholds thresholds = load_thresholds(options);
+  const auto [checked, old_name] =
+      options.against.empty() ? against_baseline(options, thresholds) : against_build(options, thresholds);
+  const bool stored = options.out.empty() || try_to_store(options.out, to_json_text(checked.result));
+  if (stop_signal() != 0) throw Interrupted{};
+
+  const auto reproduce = [&](const std::string& name) {
+    std::vector<std::string> arguments{"check", "--problem=" + name};
+    for (const auto& [option, value] : {std::pair{"--dir", options.dir},
+                                        {"--baseline", options.baseline},
+                                        {"--against", options.against},
+                                        {"--thresholds", options.thresholds},
+                                        {"--threshold", fmt::format("{:g}", 100 * thresholds.usual())}}) {
+      if (options.named.contains(option)) arguments.push_back(fmt::format("{}={}", option, value));
+    }
+    std::ranges::move(arguments_of(options.settings), std::back_inserter(arguments));
+    return command_line(arguments);
+  };
+  const int code =
+      deliver_verdicts(options, {&checked.comparison, old_name, fmt::format("this build ({})", kCommit), reproduce});
+  return stored || code != kDone ? code : kBadInput;
+}
+
+}  // namespace bench

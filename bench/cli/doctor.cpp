@@ -1,0 +1,22 @@
+#include <algorithm>
+
+#include "bench/cli/commands.hpp"
+#include "bench/cli/common.hpp"
+#include "bench/doctor/gather.hpp"
+#include "bench/doctor/report.hpp"
+
+namespace bench {
+
+int doctor_command(const Options& options) {
+  doctor::Examination examination{options.settings};
+  if (!options.named.contains("--timeout")) examination.settings.timeout = doctor::kProbeSeconds;
+  if (!options.python.empty()) examination.python = options.python;
+  const doctor::Facts facts = doctor::without_user_names(doctor::gather_facts(examination));
+  const doctor::Report report{facts, doctor::diagnose(facts)};
+  print_report(options.format, report);
+  if (options.require_gpu && !facts.gpu_usable()) return kUnavailable;
+  return std::ranges::count(report.findings, doctor::Severity::error, &doctor::Diagnosis::severity) > 0 ? kAlarm
+                                                                                                        : kDone;
+}
+
+}  // namespace bench

@@ -1,0 +1,99 @@
+#include "bench/cli/plan.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "bench/cli/common.hpp"
+#include "bench/doctor/gather.hpp"
+#include "bench/doctor/rules.hpp"
+#include "bench/machine/cpu.hpp"
+#include "bench/machine/interruption.hpp"
+#include "bench/results/hardware.hpp"
+#include "bench/studies/roofs.hpp"
+
+namespace bench {
+namespace {
+
+bool wants_gpu(const Options& options) {
+  const std::vector<std::string>& backends = options.selection.backends;
+  return backends.empty() || std::ranges::any_of(backends, is_gpu_backend) || options.require_gpu ||
+         options.all_devices;
+}
+
+void explain_gpu_fault(Machine& machine) {
+  const doctor::Diagnoses found =
+      doctor::driver_rules(doctor::without_user_names(doctor::gather_driver_facts(doctor::kProbeSeconds)));
+  const auto cause = std::ranges::min_element(
+      found, {}, [](const doctor::Diagnosis& each) { return std::pair(each.id != "no-gpu", each.severity); });
+  if (cause == found.end() || cause->severity == doctor::Severity::warning) return;
+  const std::string symptom = machine.unavailable.at(std::string(kGpuBackend));
+  for (auto& [backend, reason] : machine.unavailable) {
+    if (reason == symptom) reason = fmt::format("{} [{}]", cause->message, cause->id);
+  }
+}
+
+}  // namespace
+
+Inventory survey_machine(const Options& options, bool with_gpu) {
+  name_filter(options.selection.filter);  // Refuses a bad one before any worker starts.
+  std::vector<std::string> wanted = options.selection.backends;
+  if (!wanted.empty() && (with_gpu || wants_gpu(options))) wanted.emplace_back(kGpuBackend);
+  Inventory inventory = take_inventory(options.settings, wanted, options.verbose);
+  if (inventory.has_gpu_fault) explain_gpu_fault(inventory.machine);
+  return inventory;
+}
+
+Plan make_plan(const Options& options, const std::vector<CaseName>& problems, bool techniques, bool with_gpu) {
+  Inventory inventory = survey_machine(options, with_gpu);
+  std::vector<Case> cases = select_cases(problems, options.selection, inventory, techniques);
+  return {std::move(inventory), std::move(cases)};
+}
+
+Plan make_plan(const Options& options, bool with_gpu) {
+  const std::string& suite = options.selection.suite;
+  return make_plan(options, selected_problems(options.selection), suite == "full" || suite == "edge", with_gpu);
+}
+
+void require_backends(const Options& options, const Inventory& inventory) {
+  const auto& unavailable = inventory.machine.unavailable;
+  for (const std::string& backend : options.selection.backends) {
+    if (unavailable.contains(backend))
+      throw Unavailable(fmt::format("{} is unavailable: {}", backend, unavailable.at(backend)));
+  }
+  const auto no_gpu = unavailable.find(std::string(kGpuBackend));
+  if (no_gpu != unavailable.end() && wants_gpu(options)) {
+    if (options.require_gpu || options.all_devices || options.settings.device > 0)
+      throw Unavailable("no usable GPU: " + no_gpu->second);
+    warn("skipping the GPU: " + no_gpu->second + (inventory.has_gpu_fault ? " `bench doctor` says more." : ""));
+  }
+  for (const auto& [backend, reason] : unavailable) {
+    if (no_gpu == unavailable.end() || backend == kCpuBackend) warn(fmt::format("skipping {}: {}", backend, reason));
+  }
+}
+
+Settings inherited_settings(const Options& options, const Context& baseline, Inventory& inventory) {
+  Settings settings = inventory.settings;
+  if (baseline.is_foreign()) return settings;
+  const auto inherit = [&](const char* option, auto member) {
+    if (!options.named.contains(option)) settings.*member = baseline.settings.*member;
+  };
+  const Settings& stored = baseline.settings;
+  if (stored.cache == "warm" || stored.cache == "cold") inherit("--cache", &Settings::cache);
+  if (stored.sustain >= 0) inherit("--sustain", &Settings::sustain);
+  if (stored.timeout > 0) inherit("--timeout", &Settings::timeout);
+  inherit("--host-memory", &Settings::host_memory);
+  inherit("--min-time", &Settings::min_time);
+  inherit("--seed", &Settings::seed);
+  if (!same_cpu(baseline.machine, inventory.machine)) return settings;
+  if (stored.threads > 0 && stored.threads <= inventory.machine.cpu.threads) inherit("--threads", &Settings::threads);
+  if (std::ranges::count(supported_isas(), stored.isa) > 0) inherit("--isa", &Settings::isa);
+  inventory.backends.front().module = module_path(std::string(kCpuBackend), settings);
+  return settings;
+}
+
+void add_roofs(const Options& options, const Inventory& inventory, Result& result) {
+  if (!options.no_roofs && stop_signal() == 0) result.context.roofs = measure_roofs(inventory, result.cases);
+}
+
+}  // namespace bench

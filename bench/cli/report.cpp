@@ -1,0 +1,89 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "bench/analysis/thresholds.hpp"
+#include "bench/cli/commands.hpp"
+#include "bench/cli/common.hpp"
+#include "bench/report/fleet_report.hpp"
+#include "bench/report/ranking_data.hpp"
+#include "bench/report/ranking_page.hpp"
+#include "bench/report/ranking_report.hpp"
+#include "bench/results/csv.hpp"
+#include "bench/results/files.hpp"
+#include "kernels/api/text.hpp"
+
+namespace bench {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// By any path to the file, or else by its bare name if that is unique.
+std::size_t position_of(const std::string& option, const std::string& name, const std::vector<std::string>& files) {
+  std::vector<std::size_t> namesakes;
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    std::error_code ignored;
+    if (fs::equivalent(name, files[i], ignored)) return i;
+    if (fs::path(files[i]).filename() == name || fs::path(files[i]).stem() == name) namesakes.push_back(i);
+  }
+  if (namesakes.size() == 1) return namesakes.front();
+  throw InputError(
+      fmt::format("{} names {}, which is not one of the files; did you mean {}?", option, name, nearest(name, files)));
+}
+
+std::vector<std::optional<double>> prices_of(const Options& options) {
+  std::vector<std::optional<double>> prices(options.files.size());
+  for (const std::string& given : options.prices) {
+    const auto equals = given.rfind('=');
+    const double amount = equals == std::string::npos ? 0 : parse_number(trim(given.substr(equals + 1))).value_or(0);
+    if (!std::isfinite(amount) || amount <= 0)
+      throw InputError(fmt::format("--price={} must be a file and an amount above 0, such as --price={}=25000", given,
+                                   options.files.front()));
+    prices[position_of("--price", given.substr(0, equals), options.files)] = amount;
+  }
+  return prices;
+}
+
+struct RankingReport {
+  Ranking ranking;
+
+  [[nodiscard]] Document document() const { return ranking_document(ranking); }
+  [[nodiscard]] std::string json() const { return ranking_json(ranking); }
+  [[nodiscard]] std::string csv() const { return ranking_csv(ranking); }
+};
+
+int report_fleet(const Options& options, std::span<const StoredResult> files) {
+  for (const char* option : {"--price", "--workload", "--reference", "--time", "--chart", "--backend"}) {
+    if (options.named.contains(option)) throw InputError(fmt::format("{} does not go with --fleet", option));
+  }
+  const std::vector<FleetGroup> groups = survey_fleet(files, options.threshold.value_or(Thresholds::kDefault));
+  const FleetReport report{groups};
+  if (!options.html.empty()) write_atomically(options.html, report.html());
+  print_report(options.format, report);
+  return kDone;
+}
+
+}  // namespace
+
+int report_command(const Options& options) {
+  const std::vector<StoredResult> files = read_filtered(options);
+  for (const StoredResult& file : files) {
+    if (file.result.context.is_foreign())
+      throw InputError(
+          fmt::format("{} is {}, which does not describe its machine; `bench show` and `bench compare` take it",
+                      file.path, file.result.context.origin));
+  }
+  if (options.fleet) return report_fleet(options, files);
+  if (options.threshold) throw InputError("--threshold needs --fleet");
+  const RankingReport report{
+      rank(files, {options.selection.backends, options.gpu_time,
+                   options.reference.empty() ? 0 : position_of("--reference", options.reference, options.files),
+                   prices_of(options), options.selection.workloads})};
+  if (!options.html.empty()) write_atomically(options.html, ranking_page(report.ranking));
+  if (!options.chart.empty()) write_atomically(options.chart, ranking_chart(report.ranking));
+  print_report(options.format, report);
+  return report.ranking.overall.problems == 0 ? kUnavailable : kDone;
+}
+
+}  // namespace bench

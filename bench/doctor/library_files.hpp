@@ -1,0 +1,23 @@
+#pragma once
+
+#include <filesystem>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "bench/doctor/facts.hpp"
+
+namespace bench::doctor {
+
+/// NVIDIA's libraries along LD_LIBRARY_PATH, the modules' run paths and the system's folders, and then those that lie
+/// beside a toolkit or in a conda environment without being searched.
+std::vector<LibraryFile> find_library_files(std::span<const Toolkit> toolkits);
+
+/// Those in one folder.
+std::vector<LibraryFile> library_files_in(const std::filesystem::path& folder, bool is_searched);
+
+/// The real path that a library at `loader` would get for this name: from LD_LIBRARY_PATH, then from its own folder,
+/// then from the system. Empty if there is none.
+std::string resolve_beside(const std::string& name, const std::filesystem::path& loader);
+
+}  // namespace bench::doctor

@@ -1,0 +1,169 @@
+#include "bench/doctor/probes.hpp"
+
+#include <dlfcn.h>
+#include <fmt/format.h>
+#include <link.h>
+#include <sys/resource.h>
+
+#include <array>
+#include <iostream>
+
+#include "bench/doctor/facts_json.hpp"
+#include "bench/doctor/library_files.hpp"
+#include "bench/machine/system_files.hpp"
+
+namespace bench::doctor {
+namespace {
+
+constexpr int kMostCards = 64;
+using Name = std::array<char, 256>;
+
+void tell(const Json& facts) { std::cout << '\n' << kFactsMark << dump(facts) << '\n' << std::flush; }
+
+/// A library that stays loaded until the probe exits, since NVIDIA's do not survive being unloaded.
+class Loaded {
+ public:
+  explicit Loaded(const std::string& name, int flags = RTLD_NOW) : handle_(dlopen(name.c_str(), flags)) {}
+
+  explicit operator bool() const { return handle_ != nullptr; }
+
+  /// As the loader found it.
+  [[nodiscard]] std::string path() const {
+    const link_map* map = nullptr;
+    return handle_ != nullptr && dlinfo(handle_, RTLD_DI_LINKMAP, static_cast<void*>(&map)) == 0 ? map->l_name : "";
+  }
+
+  /// Nothing if it has no such function.
+  template <class Answer = int, class... Arguments>
+  std::optional<Answer> call(const char* function, Arguments... arguments) const {
+    void* symbol = dlsym(handle_, function);
+    return symbol == nullptr ? std::nullopt
+                             : std::optional(reinterpret_cast<Answer (*)(Arguments...)>(symbol)(arguments...));
+  }
+
+ private:
+  void* handle_;
+};
+
+/// Tells where it was found, or why it was not.
+bool is_loaded(const Loaded& library, auto& facts) {
+  if (library) {
+    facts.path = real_path(library.path());
+  } else if (const char* error = dlerror()) {
+    facts.trouble = error;
+  }
+  tell(facts);
+  return static_cast<bool>(library);
+}
+
+void probe_cuda() {
+  constexpr int kCapabilityMajor = 75;
+  constexpr int kCapabilityMinor = 76;
+  DriverFacts facts;
+  const Loaded cuda("libcuda.so.1");
+  if (!is_loaded(cuda, facts)) return;
+  if (cuda.call("cuDriverGetVersion", &facts.cuda) != 0) facts.cuda = 0;
+  tell(facts);
+  facts.status = cuda.call("cuInit", 0U);
+  if (!facts.status) facts.trouble = "it has no cuInit";
+  tell(facts);
+  int count = 0;  // A failing call leaves it unwritten.
+  if (facts.status == 0) facts.status = cuda.call("cuDeviceGetCount", &count).value_or(0);
+  for (int index = 0; facts.status == 0 && index < std::min(count, kMostCards); ++index) {
+    int device = index;
+    int major = 0;
+    int minor = 0;
+    Name name{};
+    cuda.call("cuDeviceGet", &device, index);
+    cuda.call("cuDeviceGetName", name.data(), static_cast<int>(name.size() - 1), device);
+    cuda.call("cuDeviceGetAttribute", &major, kCapabilityMajor, device);
+    cuda.call("cuDeviceGetAttribute", &minor, kCapabilityMinor, device);
+    facts.cards.push_back({name.data(), 10 * major + minor});
+  }
+  tell(facts);
+}
+
+void probe_nvml() {
+  DriverFacts facts;
+  const Loaded nvml("libnvidia-ml.so.1");
+  if (!is_loaded(nvml, facts)) return;
+  facts.status = nvml.call("nvmlInit_v2");
+  tell(facts);
+  if (facts.status != 0) return;
+  Name text{};
+  const auto size = static_cast<unsigned>(text.size() - 1);
+  if (nvml.call("nvmlSystemGetDriverVersion", text.data(), size) == 0) facts.version = text.data();
+  unsigned count = 0;
+  if (nvml.call("nvmlDeviceGetCount_v2", &count) != 0) count = 0;
+  for (unsigned index = 0; index < std::min<unsigned>(count, kMostCards); ++index) {
+    void* device = nullptr;
+    int major = 0;
+    int minor = 0;
+    Card card{"an unnamed GPU"};
+    if (nvml.call("nvmlDeviceGetHandleByIndex_v2", index, &device) == 0) {
+      if (nvml.call("nvmlDeviceGetName", device, text.data(), size) == 0) card.name = text.data();
+      if (nvml.call("nvmlDeviceGetCudaComputeCapability", device, &major, &minor) == 0)
+        card.capability = 10 * major + minor;
+    }
+    facts.cards.push_back(card);
+  }
+  tell(facts);
+}
+
+void probe_cublas(const Loaded& cublas, Library& facts) {
+  std::array<int, 3> numbers{};
+  for (int part = 0; part < 3; ++part) {
+    if (cublas.call("cublasGetProperty", part, &numbers.at(part)) != 0) return;
+  }
+  facts.version = fmt::format("{}.{}.{}", numbers[0], numbers[1], numbers[2]);
+  tell(facts);
+}
+
+void probe_cudnn(const Loaded& cudnn, Library& facts) {
+  // cuDNN asks for each part by its full version first, then by the minor, then by the major.
+  const auto find_parts = [&](const std::string& version) {
+    for (const char* part :
+         {"graph", "ops", "cnn", "adv", "heuristic", "engines_precompiled", "engines_runtime_compiled"}) {
+      std::string& path = facts.parts[fmt::format("libcudnn_{}", part)];
+      path.clear();
+      for (std::string suffix = version + "."; path.empty() && suffix.find('.') != std::string::npos;) {
+        suffix.erase(suffix.rfind('.'));
+        const std::string name = fmt::format("libcudnn_{}.so.{}", part, suffix);
+        const Loaded already(name, RTLD_LAZY | RTLD_NOLOAD);
+        path = already ? real_path(already.path()) : resolve_beside(name, cudnn.path());
+      }
+    }
+    tell(facts);
+  };
+  const std::string named = version_in_name(facts.path);
+  find_parts(named.starts_with("9.") ? named : "9");
+  facts.version = cudnn_text(static_cast<int>(cudnn.call<std::size_t>("cudnnGetVersion").value_or(0)));
+  facts.cuda = static_cast<int>(cudnn.call<std::size_t>("cudnnGetCudartVersion").value_or(0));
+  find_parts(facts.version);
+  for (const char* check :
+       {"cudnnGraphVersionCheck", "cudnnOpsVersionCheck", "cudnnCnnVersionCheck", "cudnnAdvVersionCheck"}) {
+    if (cudnn.call(check).value_or(0) != 0) facts.failed_checks.emplace_back(check);
+    tell(facts);
+  }
+  find_parts(facts.version);
+}
+
+}  // namespace
+
+void run_probe(std::span<const std::string> arguments) {
+  const rlimit no_core{0, 0};  // A crash here is expected, and the doctor leaves nothing behind.
+  setrlimit(RLIMIT_CORE, &no_core);
+  if (arguments.size() == 1) return arguments[0] == "cuda" ? probe_cuda() : probe_nvml();
+  if (arguments.size() != 3) throw InputError("a probe is not for use by hand");
+  Library facts{arguments[0], arguments[1]};
+  tell(facts);
+  // Through the module, whose run path may lead to another copy. Where it has already loaded one, that one is found.
+  const Loaded module(arguments[2], RTLD_LAZY);
+  const char* refusal = module || real_path(arguments[2]).empty() ? nullptr : dlerror();
+  if (refusal != nullptr) facts.trouble = refusal;
+  const Loaded library(facts.soname, RTLD_LAZY);
+  if (!is_loaded(library, facts)) return;
+  facts.name == "cuBLAS" ? probe_cublas(library, facts) : probe_cudnn(library, facts);
+}
+
+}  // namespace bench::doctor

@@ -1,0 +1,106 @@
+#include "bench/doctor/report.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "bench/doctor/facts_json.hpp"
+#include "bench/machine/context.hpp"
+#include "bench/report/output.hpp"
+#include "bench/report/units.hpp"
+
+namespace bench::doctor {
+namespace {
+
+std::string name_of(Severity severity) {
+  return std::array{"error", "warning", "info"}.at(static_cast<std::size_t>(severity));
+}
+
+std::string driver_line(const Facts& facts) {
+  if (facts.driver.path.empty()) return "none";
+  const std::string& version = facts.nvml.version.empty() ? facts.system.module_version : facts.nvml.version;
+  return fmt::format("{}{}, {}", version.empty() ? "version unknown" : version,
+                     facts.driver.cuda > 0 ? ", for CUDA up to " + cuda_text(facts.driver.cuda) : "",
+                     facts.driver.path);
+}
+
+std::string framework_line(const Framework& framework) {
+  const char* sight = framework.sees_gpu ? "sees the GPU and fails on it" : "sees no GPU";
+  return fmt::format("{} {}: {}", framework.name, framework.version,
+                     framework.computes ? "computes on the GPU" : sight);
+}
+
+Paragraph inventory_of(const Facts& facts) {
+  Paragraph paragraph;
+  const auto add = [&](std::string_view what, const std::string& text) {
+    paragraph.lines.push_back(fmt::format("{:<9}{}", what, text));
+  };
+  const BuildFacts& build = facts.build;
+  add("bench",
+      fmt::format("{} ({}), built {}{}", kVersion, kCommit,
+                  build.cuda == 0 ? "without CUDA"
+                                  : fmt::format("with CUDA {} for {}", cuda_text(build.cuda), build.architectures),
+                  build.cudnn == 0 ? "" : ", and cuDNN " + cudnn_text(build.cudnn)));
+  for (const Card& card : facts.cards())
+    add("GPU", fmt::format("{}, compute capability {:.1f}", card.name, card.capability / 10.0));
+  if (facts.cards().empty())
+    add("GPU", facts.system.pci_cards == 0 ? "none" : counted(facts.system.pci_cards, "card") + " on the PCI bus");
+  add("Driver", driver_line(facts));
+  for (const Toolkit& toolkit : facts.toolkits)
+    add("Toolkit",
+        fmt::format("{}, {}{}", cuda_text(toolkit.cuda), toolkit.compiler, toolkit.is_on_path ? " (on the PATH)" : ""));
+  if (facts.toolkits.empty()) add("Toolkit", "none");
+  for (const Library& library : facts.libraries)
+    add(library.name,
+        library.path.empty()
+            ? "not loaded"
+            : fmt::format("{}, {}", library.version.empty() ? "version unknown" : library.version, library.path));
+  for (const Proof& proof : facts.proofs)
+    add("Proof",
+        fmt::format("{} {}", proof.status == Status::measured ? "verified" : to_string(proof.status), proof.name));
+  for (const Framework& framework : facts.frameworks) add("Python", framework_line(framework));
+  if (facts.python && facts.frameworks.empty())
+    add("Python", *facts.python + " has none of PyTorch, JAX and TensorFlow");
+  return paragraph;
+}
+
+Json rows_of(const Diagnoses& findings) {
+  Json rows = Json::array();
+  for (const Diagnosis& each : findings)
+    rows.push_back(
+        {{"id", each.id}, {"severity", name_of(each.severity)}, {"message", each.message}, {"fix", each.fix}});
+  return rows;
+}
+
+}  // namespace
+
+Document Report::document() const {
+  Document document{inventory_of(facts)};
+  for (const Diagnosis& each : findings) {
+    document.emplace_back(Paragraph{{fmt::format("{} [{}] {}", name_of(each.severity), each.id, each.message)},
+                                    each.severity == Severity::error ? Tone::alarm : Tone::plain,
+                                    each.fix});
+  }
+  const auto count = [&](Severity severity) {
+    return counted(std::ranges::count(findings, severity, &Diagnosis::severity), name_of(severity));
+  };
+  document.emplace_back(
+      Paragraph{{fmt::format("{}; {}, {}.", facts.gpu_usable() ? "The GPU is usable" : "No GPU is usable",
+                             count(Severity::error), count(Severity::warning))},
+                Tone::heading});
+  return document;
+}
+
+std::string Report::json() const {
+  Json known = facts;
+  known.erase("files");  // Hundreds, and the findings name those that matter.
+  for (std::size_t i = 0; i < facts.proofs.size(); ++i)
+    known["proofs"][i]["status"] =
+        facts.proofs[i].status == Status::measured ? "verified" : to_string(facts.proofs[i].status);
+  return dump_by_rows(
+      {{"gpu_usable", facts.gpu_usable()}, {"findings", rows_of(findings)}, {"facts", std::move(known)}});
+}
+
+std::string Report::csv() const { return csv_of(rows_of(findings), {"id", "severity", "message", "fix"}); }
+
+}  // namespace bench::doctor

@@ -1,0 +1,56 @@
+#include "bench/doctor/rules.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "bench/report/escape.hpp"
+#include "kernels/api/text.hpp"
+
+namespace bench::doctor {
+namespace {
+
+Diagnoses proof_rules(const Facts& facts, bool is_explained) {
+  Diagnoses found;
+  for (const Proof& proof : facts.proofs) {
+    const auto says = [&](const char* word) { return proof.reason.find(word) != std::string::npos; };
+    if (proof.status == Status::measured) continue;
+    if (proof.backend == "cuda" &&
+        (says("cudaErrorNoKernelImageForDevice") || says("cudaErrorUnsupportedPtxVersion"))) {
+      const int capability = facts.cards().empty() ? 0 : facts.cards().front().capability;
+      return {{"no-kernel-image", Severity::error,
+               fmt::format("bench was built for the architectures {}, and has no code that this driver can run on "
+                           "compute capability {:.1f} ({}).",
+                           facts.build.architectures, capability / 10.0, proof.reason),
+               fmt::format("BENCH_CMAKE_ARGS=-DBENCH_CUDA_ARCHITECTURES={} scripts/run doctor", capability)}};
+    }
+    if (is_explained) continue;
+    found.push_back({"probe-failed", Severity::error,
+                     fmt::format("{} is {}: {}.", proof.name, to_string(proof.status), proof.reason),
+                     fmt::format("bench verify --verbose --problem={}", proof.name)});
+  }
+  return found;
+}
+
+}  // namespace
+
+std::string pasteable(const std::string& path) {
+  std::string quoted = shell_quoted(path);
+  for (const std::string name : {"$HOME", "$USER"}) quoted = join(split(quoted, name), "'\"" + name + "\"'");
+  return quoted.starts_with("''\"") ? quoted.substr(2) : quoted;
+}
+
+Diagnoses diagnose(const Facts& facts) {
+  Diagnoses found = driver_rules(facts);
+  const auto add = [&](const Diagnoses& more) { found.insert(found.end(), more.begin(), more.end()); };
+  add(library_rules(facts));
+  add(proof_rules(facts, std::ranges::count(found, Severity::error, &Diagnosis::severity) > 0));
+  add(environment_rules(facts));
+  add(framework_rules(facts));
+  // That there is no GPU at all is no fault, but it is the first thing to know.
+  std::ranges::stable_sort(found, {},
+                           [](const Diagnosis& each) { return std::pair(each.id != "no-gpu", each.severity); });
+  return found;
+}
+
+}  // namespace bench::doctor

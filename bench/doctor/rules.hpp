@@ -1,0 +1,34 @@
+// From facts to findings. Nothing here touches the machine.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "bench/doctor/facts.hpp"
+
+namespace bench::doctor {
+
+enum class Severity : std::uint8_t { error, warning, info };
+
+struct Diagnosis {
+  std::string id;
+  Severity severity = Severity::info;
+  std::string message;  ///< The fault with its evidence.
+  std::string fix;      ///< A command to paste, with a comment where it needs one.
+};
+using Diagnoses = std::vector<Diagnosis>;
+
+/// A path as one word for a shell, which still expands the $HOME and $USER that stand for the user's.
+std::string pasteable(const std::string& path);
+
+/// Why the GPU cannot be used, root cause first; empty if the driver offers one that this build can use.
+Diagnoses driver_rules(const Facts& facts);
+Diagnoses library_rules(const Facts& facts);
+Diagnoses environment_rules(const Facts& facts);
+Diagnoses framework_rules(const Facts& facts);
+
+/// All of them, and any failed proof that none explains. Errors come first, and among them the root cause.
+Diagnoses diagnose(const Facts& facts);
+
+}  // namespace bench::doctor

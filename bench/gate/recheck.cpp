@@ -1,0 +1,99 @@
+#include "bench/gate/recheck.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <iostream>
+
+#include "bench/run/rounds.hpp"
+
+namespace bench {
+namespace {
+
+class Check {
+ public:
+  Check(const Result& baseline, const Context& context, const Inventory& inventory, std::span<const Case> cases)
+      : baseline_(&baseline),
+        inventory_(&inventory),
+        runner_(inventory),
+        jobs_(jobs_for(cases, Task::measure)),
+        result_{context, blank_results(jobs_)} {}
+
+  Checked run(const Thresholds& thresholds) {
+    bool whole = run_rounds(runner_, *inventory_, jobs_, inventory_->settings.rounds, result_.cases);
+    result_.context.complete = true;
+    for (const int rounds : kSuspectRounds) {
+      const std::set<std::string> suspects = suspects_of(compare(*baseline_, result_, thresholds), result_, rounds);
+      if (!whole || suspects.empty()) break;
+      std::cerr << fmt::format("Measuring {} suspect{} again\n", suspects.size(), suspects.size() == 1 ? "" : "s");
+      whole = look_again(suspects, rounds);
+    }
+    result_.context.complete = whole;
+    drop_unreached(result_.cases);
+    Comparison comparison = compare(*baseline_, result_, thresholds);
+    for (Judgement& each : comparison.cases) {
+      if (notes_.contains(each.name)) each.notes.push_back(notes_[each.name]);
+    }
+    return {std::move(result_), std::move(comparison)};
+  }
+
+ private:
+  /// A suspect's two algorithms share the rounds, so that neither has the quieter machine.
+  bool look_again(const std::set<std::string>& suspects, int rounds) {
+    std::vector<std::size_t> positions;
+    std::vector<Job> jobs;
+    std::vector<CaseResult> results;
+    for (std::size_t i = 0; i < jobs_.size(); ++i) {
+      const CaseResult& entry = result_.cases[i];
+      if (!suspects.contains(entry.name)) continue;
+      positions.push_back(i);
+      jobs.push_back(jobs_[i]);
+      results.push_back(entry);
+      const std::string& stored =
+          std::ranges::find(baseline_->cases, entry.name, &CaseResult::name)->rounds.front().algorithm;
+      if (rounds != kSuspectRounds.front() || stored == entry.rounds.front().algorithm) continue;
+      positions.push_back(i);
+      jobs.emplace_back(jobs_[i]).choice = stored;
+      results.push_back(blank_results({&jobs_[i], 1}).front());
+    }
+    const bool whole = run_rounds(runner_, *inventory_, jobs, rounds, results);
+    for (std::size_t i = 0; i < jobs.size(); ++i) {
+      CaseResult& kept = result_.cases[positions[i]];
+      if (jobs[i].choice.empty()) {
+        kept = std::move(results[i]);
+      } else if (whole && !kept.rounds.empty()) {
+        weigh_stored_choice(std::move(results[i]), jobs[i].choice, kept);
+      }
+    }
+    return whole;
+  }
+
+  void weigh_stored_choice(CaseResult stored, const std::string& choice, CaseResult& kept) {
+    std::string& note = notes_[kept.name];
+    if (stored.rounds.empty() || stored.rounds.front().algorithm != choice) {
+      note = "the baseline's algorithm is no longer on offer";
+    } else if (typical_time(stored) < typical_time(kept)) {
+      note = fmt::format("judged with the baseline's algorithm; the tuner now chose '{}', which takes {:.2f}x as long",
+                         kept.rounds.front().algorithm, typical_time(kept) / typical_time(stored));
+      kept = std::move(stored);
+    } else {
+      note = "the baseline's algorithm is no faster now";
+    }
+  }
+
+  const Result* baseline_;
+  const Inventory* inventory_;
+  Runner runner_;
+  std::vector<Job> jobs_;
+  Result result_;
+  std::map<std::string, std::string> notes_;
+};
+
+}  // namespace
+
+Checked check_against_baseline(const Result& baseline, const Context& context, const Inventory& inventory,
+                               std::span<const Case> cases, const Thresholds& thresholds) {
+  return Check(baseline, context, inventory, cases).run(thresholds);
+}
+
+}  // namespace bench

@@ -1,0 +1,38 @@
+// Which cases deserve more rounds before they are blamed.
+#pragma once
+
+#include <array>
+#include <set>
+#include <string>
+
+#include "bench/analysis/verdicts.hpp"
+
+namespace bench {
+
+/// The rounds that a suspect has after each further look.
+inline constexpr std::array kSuspectRounds{9, 18, 27};
+
+/// The cases that seem slower by more than their threshold. A GPU is steady, so one further look settles a clear case
+/// there; on a CPU a busy spell can outlast one.
+inline std::set<std::string> suspects_of(const Comparison& comparison, const Result& measured, int rounds) {
+  std::set<std::string> on_gpu;
+  for (const CaseResult& entry : measured.cases) {
+    if (is_gpu_backend(entry.backend)) on_gpu.insert(entry.name);
+  }
+  std::set<std::string> names;
+  for (const Judgement& each : comparison.cases) {
+    const bool is_settled =
+        rounds > kSuspectRounds.front() && each.verdict == Verdict::slower && on_gpu.contains(each.name);
+    if (each.change && each.change->ratio.value > 1 + each.threshold.value_or(0) && !is_settled)
+      names.insert(each.name);
+  }
+  return names;
+}
+
+/// What a check measured, and its verdicts.
+struct Checked {
+  Result result;
+  Comparison comparison;
+};
+
+}  // namespace bench

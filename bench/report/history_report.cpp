@@ -1,0 +1,183 @@
+#include "bench/report/history_report.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <filesystem>
+
+#include "bench/report/charts.hpp"
+#include "bench/report/html.hpp"
+#include "bench/report/output.hpp"
+#include "bench/report/units.hpp"
+#include "kernels/api/text.hpp"
+
+namespace bench {
+namespace {
+
+constexpr std::size_t kLeastNights = 4;
+
+std::string day_of(const StoredResult& night) { return night.result.context.date.substr(0, 10); }
+
+std::string night_name(const Point& point) {
+  return fmt::format("{} ({})", day_of(*point.night), std::filesystem::path(point.night->path).filename().string());
+}
+
+std::string title_of(const Trend& trend) {
+  return trend.series.empty() ? trend.name : trend.name + " on " + trend.series;
+}
+
+std::string described(const Trend& trend, const ChangePoint& change) {
+  const std::string when =
+      change.is_creep
+          ? fmt::format("creep of {:+.1f}% a night from {} to {}",
+                        100 * (std::pow(change.ratio, 1 / static_cast<double>(change.last - change.first)) - 1),
+                        night_name(trend.points[change.first]), night_name(trend.points[change.last]))
+          : "step on " + night_name(trend.points[change.first]);
+  return fmt::format("{} {}: {}; {}", format_ratio(change.ratio), change.ratio > 1 ? "slower" : "faster", when,
+                     change.causes.empty() ? "nothing recorded changed" : "changed: " + join(change.causes, "; "));
+}
+
+std::string sparkline(const Trend& trend) {
+  constexpr std::size_t kWidth = 14;
+  constexpr double kLeastRange = 0.1;  // So that a steady case looks flat.
+  constexpr std::array<std::string_view, 8> kBars{"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+  const auto [least, most] = std::ranges::minmax(trend.points, {}, &Point::time);
+  const double range = std::max(kLeastRange, std::log(most.time / least.time));
+  const std::size_t width = std::min(kWidth, trend.points.size());
+  std::string line;
+  for (std::size_t i = 1; i <= width; ++i) {
+    const double time = trend.points[i * trend.points.size() / width - 1].time;
+    line += kBars.at(std::lround(std::log(time / least.time) / range * (kBars.size() - 1)));
+  }
+  return line;
+}
+
+Paragraph summary_of(const HistoryReport& report) {
+  const auto changed = std::ranges::count_if(report.trends, [](const Trend& each) { return !each.changes.empty(); });
+  Paragraph summary{
+      {fmt::format("{} from {} to {}, {}: {}.", counted(report.nights.size(), "result"), day_of(report.nights.front()),
+                   day_of(report.nights.back()), counted(report.trends.size(), "case"),
+                   changed == 0 ? "no change found" : fmt::format("{} changed", changed))},
+      Tone::heading};
+  if (report.nights.size() < kLeastNights)
+    summary.lines.push_back(fmt::format("Finding a change takes at least {} results.", kLeastNights));
+  return summary;
+}
+
+Table trend_table(std::span<const Trend> trends) {
+  Table table{{{"results"}, {"latest"}, {"overall"}, {"trend", false}, {"case", false}}};
+  for (const Trend& trend : trends) {
+    Row row{{std::to_string(trend.points.size()), format_time(trend.points.back().time),
+             format_ratio(trend.overall_ratio()), sparkline(trend), title_of(trend)}};
+    row.sort_keys = {static_cast<double>(trend.points.size()), trend.points.back().time, trend.overall_ratio()};
+    table.rows.push_back(std::move(row));
+  }
+  return table;
+}
+
+Paragraph findings_of(const Trend& trend) {
+  Paragraph paragraph{{title_of(trend)}};
+  for (const ChangePoint& change : trend.changes) paragraph.lines.push_back("    " + described(trend, change));
+  if (trend.faulty_nights > 0)
+    paragraph.lines.push_back("    wrong or failed in " + counted(trend.faulty_nights, "result"));
+  return paragraph;
+}
+
+Plot plot_of(const Trend& trend, std::span<const StoredResult> nights) {
+  const double unit = trend.points.back().time >= 1e6 ? 1e6 : 1e3;
+  const auto place = [&](const Point& point) { return static_cast<double>(point.night - nights.data()); };
+  Plot plot{title_of(trend), {"result, by date"}, {unit == 1e6 ? "time (ms)" : "time (µs)"}};
+  for (const std::size_t i : {std::size_t{0}, trend.points.size() / 2, trend.points.size() - 1})
+    plot.x.ticks[place(trend.points[i])] = day_of(*trend.points[i].night);
+  plot.series = {{.name = "measured"}, {.name = "fitted", .has_marks = false, .has_line = true}};
+  for (const Point& point : trend.points) {
+    plot.series[0].dots.push_back(
+        {place(point), point.time / unit, night_name(point) + ": " + format_time(point.time)});
+    plot.series[1].dots.push_back({place(point), point.fitted / unit});
+  }
+  for (const ChangePoint& change : trend.changes) {
+    plot.markers.push_back(
+        {place(trend.points[change.first]), (change.is_creep ? "creep " : "step ") + format_ratio(change.ratio)});
+    plot.caption += described(trend, change) + ". ";
+  }
+  return plot;
+}
+
+Json point_row(const Point& point) {
+  const Context& context = point.night->result.context;
+  return {{"date", context.date},
+          {"file", point.night->path},
+          {"commit", context.commit},
+          {"time_ns", point.time},
+          {"fitted_ns", point.fitted}};
+}
+
+}  // namespace
+
+Document HistoryReport::document() const {
+  Document document{summary_of(*this)};
+  for (const Trend& trend : trends) {
+    if (!trend.changes.empty() || trend.faulty_nights > 0) document.emplace_back(findings_of(trend));
+  }
+  document.emplace_back(trend_table(trends));
+  return document;
+}
+
+std::string HistoryReport::json() const {
+  Json cases = Json::array();
+  for (const Trend& trend : trends) {
+    Json changes = Json::array();
+    for (const ChangePoint& change : trend.changes) {
+      Json row{{"kind", change.is_creep ? "creep" : "step"}, {"ratio", change.ratio}, {"changed", change.causes}};
+      row.update(point_row(trend.points[change.first]));
+      if (change.is_creep) row["until"] = trend.points[change.last].night->result.context.date;
+      changes.push_back(std::move(row));
+    }
+    Json points = Json::array();
+    std::ranges::transform(trend.points, std::back_inserter(points), point_row);
+    cases.push_back({{"name", trend.name},
+                     {"series", trend.series},
+                     {"ratio", trend.overall_ratio()},
+                     {"faulty_results", trend.faulty_nights},
+                     {"changes", std::move(changes)},
+                     {"points", std::move(points)}});
+  }
+  return dump_by_rows({{"results", nights.size()}, {"cases", std::move(cases)}});
+}
+
+std::string HistoryReport::csv() const {
+  Json rows = Json::array();
+  for (const Trend& trend : trends) {
+    const std::size_t first = rows.size();
+    for (const Point& point : trend.points)
+      rows.emplace_back(point_row(point)).update({{"name", trend.name}, {"series", trend.series}});
+    for (const ChangePoint& change : trend.changes)
+      rows[first + change.first]["change"].push_back(described(trend, change));
+  }
+  return csv_of(rows, {"name", "series", "date", "file", "commit", "time_ns", "fitted_ns", "change"});
+}
+
+std::string HistoryReport::html() const {
+  constexpr std::size_t kMostSteadyCharts = 24;
+  Page page("bench: history");
+  page.lead(join(summary_of(*this).lines, " "));
+  std::vector<std::string> changed;
+  std::vector<std::string> steady;
+  for (const Trend& trend : trends) {
+    if (!trend.changes.empty() || steady.size() < kMostSteadyCharts)
+      (trend.changes.empty() ? steady : changed).push_back(plot_figure(plot_of(trend, nights)));
+  }
+  if (!changed.empty())
+    page.section("Changes", "A dashed line marks the first result of a new level or of a creep.").figures(changed);
+  if (!steady.empty()) {
+    const bool is_cut = changed.size() + steady.size() < trends.size();
+    page.section("Steady cases", is_cut ? fmt::format("The first {}; --filter picks others.", steady.size()) : "")
+        .figures(steady);
+  }
+  page.section("All cases", "Overall is the fitted time at the end over that at the start.")
+      .sortable(trend_table(trends));
+  return page.text();
+}
+
+}  // namespace bench

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "bench/analysis/history.hpp"
+#include "bench/report/document.hpp"
+
+namespace bench {
+
+struct HistoryReport {
+  std::span<const StoredResult> nights;
+  std::span<const Trend> trends;
+
+  [[nodiscard]] Document document() const;
+  [[nodiscard]] std::string json() const;
+  /// One row a case and night.
+  [[nodiscard]] std::string csv() const;
+  [[nodiscard]] std::string html() const;
+};
+
+}  // namespace bench

@@ -1,0 +1,204 @@
+#include "bench/report/ranking_plots.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "bench/analysis/break_even.hpp"
+#include "bench/report/ranking_report.hpp"
+#include "bench/report/units.hpp"
+#include "kernels/api/text.hpp"
+
+namespace bench {
+namespace {
+
+std::vector<std::size_t> shown_machines(const Ranking& ranking) {
+  std::vector<std::size_t> shown = ranking.order();
+  std::erase(shown, ranking.reference);
+  shown.insert(shown.begin(), ranking.reference);
+  shown.resize(std::min(shown.size(), kSeriesStyles - 1));
+  return shown;
+}
+
+/// One operation's problems, with the measure of their size.
+struct Sweep {
+  std::vector<std::string> problems;
+  bool counts_bytes = true;
+
+  [[nodiscard]] double size(const Timing& timing) const {
+    return counts_bytes ? timing.result->bytes : timing.result->flops;
+  }
+
+  [[nodiscard]] Series series(const std::string& name, const Timings& timings) const {
+    Series series{name};
+    for (const std::string& problem : problems) {
+      const std::optional<Timing> timing = timings.of(problem);
+      if (timing && size(*timing) > 0)
+        series.dots.push_back(
+            {size(*timing), size(*timing) / timing->time, problem + ": " + format_time(timing->time)});
+    }
+    std::ranges::sort(series.dots, {}, &Dot::x);
+    // Unlike shapes of much the same size would make a line zigzag.
+    series.has_line = std::ranges::adjacent_find(
+                          series.dots, [](const Dot& a, const Dot& b) { return b.x < 1.3 * a.x; }) == series.dots.end();
+    return series;
+  }
+
+  /// Marks the break-even if the sizes bracket it, and returns a sentence.
+  std::string mark(const Timings& cpu, const Timings& gpu, const std::string& condition, Plot& plot) const {
+    std::vector<Race> races;
+    for (const std::string& problem : problems) {
+      const auto on_cpu = cpu.of(problem);
+      const auto on_gpu = gpu.of(problem);
+      if (on_cpu && on_gpu && size(*on_cpu) >= 1 && size(*on_cpu) < 1e18)
+        races.push_back({static_cast<Index>(size(*on_cpu)), on_cpu->time, on_gpu->time});
+    }
+    if (races.empty()) return {};
+    std::ranges::sort(races, {}, &Race::size);
+    const auto [below, above] = find_break_even(races);
+    if (!above) return condition + ", the GPU does not overtake its host at these sizes. ";
+    if (!below) return condition + ", the GPU is ahead of its host at every size here. ";
+    plot.markers.push_back({std::sqrt(static_cast<double>(below->size) * static_cast<double>(above->size)),
+                            "break-even, " + lower_case(condition)});
+    return {};
+  }
+};
+
+std::map<std::string, Sweep> sweeps_of(const Ranking& ranking) {
+  std::map<std::string, Sweep> sweeps;
+  for (const std::string& problem : ranking.problems) {
+    const std::optional<Timing> timing = ranking.machines[ranking.reference].timings.of(problem);
+    if (!timing || !problem.ends_with("/fp32")) continue;
+    Sweep& sweep = sweeps[group_of(problem)];
+    sweep.problems.push_back(problem);
+    sweep.counts_bytes = sweep.counts_bytes && is_counted_in_bytes(*timing->result);
+  }
+  std::erase_if(sweeps, [](const auto& each) { return each.second.problems.size() < 2; });
+  return sweeps;
+}
+
+Plot roofline_of(const Contender& machine, const Roofs& roofs, double bandwidth,
+                 const std::vector<std::string>& backends) {
+  Plot plot{machine.label, {"arithmetic intensity (FLOP/byte)", true}, {"GFLOP/s", true}};
+  const Timings timings(machine.stored->result, {backends});
+  std::map<std::string, Series> by_precision;
+  std::vector<double> intensities{0.1};
+  for (const std::string& problem : timings.problems()) {
+    const std::optional<Timing> timing = timings.of(problem);
+    if (!timing || timing->is_fp32_stand_in || timing->result->flops <= 0 || timing->result->bytes <= 0) continue;
+    intensities.push_back(timing->result->flops / timing->result->bytes);
+    by_precision[problem.substr(problem.rfind('/') + 1)].dots.push_back(
+        {intensities.back(), timing->result->flops / timing->time, problem});
+  }
+  const auto [least, most] = std::ranges::minmax(intensities);
+  for (auto& [precision, series] : by_precision) {
+    const auto rate = roofs.gflops.find(precision);
+    series.style = static_cast<std::size_t>(parse_precision(precision).value_or(Precision::fp32));
+    series.name = rate == roofs.gflops.end()
+                      ? precision
+                      : fmt::format("{}, roof {} GFLOP/s", precision, format_number(rate->second));
+    plot.series.push_back(series);
+    if (rate == roofs.gflops.end()) continue;
+    const double ridge = rate->second / bandwidth;
+    const double start = std::min(least, ridge);
+    plot.series.push_back(
+        {"",
+         {{start, start * bandwidth}, {ridge, rate->second}, {std::max(most, 2 * ridge), rate->second}},
+         false,
+         true,
+         series.style});
+  }
+  plot.caption =
+      fmt::format("The slope is the memory roof, {} GB/s. A point above it ran in cache.", format_number(bandwidth));
+  return plot;
+}
+
+}  // namespace
+
+std::vector<BarChart> speed_bars(const Ranking& ranking) {
+  std::vector<const Standing*> standings;
+  for (const Standing& workload : ranking.workloads) standings.push_back(&workload);
+  standings.push_back(&ranking.overall);
+  const std::string axis = "speed relative to the reference (higher is faster)";
+  std::vector<BarChart> charts;
+  for (const Standing* standing : standings) {
+    if (standing->speeds.empty()) continue;
+    BarChart& chart = charts.emplace_back(BarChart{standing == &ranking.overall
+                                                       ? "Mean of " + counted(standing->problems, "shared problem")
+                                                       : "Workload " + standing->name,
+                                                   axis});
+    for (const std::size_t i : ranking.order()) {
+      const bool is_reference = i == ranking.reference;
+      chart.bars.push_back({ranking.machines[i].label, standing->speeds[i].ratio,
+                            is_reference ? "reference" : speed_text(standing->speeds[i]), is_reference});
+    }
+  }
+  if (ranking.machines.size() != 2 || ranking.groups.size() < 2) return charts;
+  // Two machines leave room to show that one mean is not the whole story.
+  const std::size_t other = 1 - ranking.reference;
+  BarChart& chart = charts.emplace_back(BarChart{ranking.machines[other].label + ", by operation", axis});
+  for (const Standing& operation : ranking.operations)
+    chart.bars.push_back({operation.name, operation.speeds[other].ratio, speed_text(operation.speeds[other])});
+  return charts;
+}
+
+std::vector<Plot> throughput_plots(const Ranking& ranking) {
+  const std::vector<std::size_t> shown = shown_machines(ranking);
+  std::vector<Timings> calls;
+  calls.reserve(shown.size());
+  for (const std::size_t i : shown)
+    calls.emplace_back(ranking.machines[i].stored->result,
+                       PathChoice{ranking.machines[i].timings.backends(), call_time});
+  const std::size_t first_gpu = std::ranges::find_if(calls, &Timings::uses_gpu) - calls.begin();
+  const Contender& host = ranking.machines[shown[first_gpu % shown.size()]];
+  const Timings cpu(host.stored->result, {{std::string(kCpuBackend)}});
+  const Timings copies(host.stored->result, {host.timings.backends(), copy_time});
+  const bool cpu_is_shown = std::ranges::any_of(shown, [&](std::size_t i) {
+    return ranking.machines[i].stored == host.stored && !ranking.machines[i].timings.uses_gpu();
+  });
+
+  std::vector<Plot> plots;
+  for (const auto& [name, sweep] : sweeps_of(ranking)) {
+    Plot& plot = plots.emplace_back(Plot{name,
+                                         {sweep.counts_bytes ? "size (bytes a call)" : "size (FLOP a call)", true},
+                                         {sweep.counts_bytes ? "GB/s" : "GFLOP/s", true}});
+    for (std::size_t i = 0; i < shown.size(); ++i)
+      plot.series.push_back(sweep.series(ranking.machines[shown[i]].label, calls[i]));
+    if (first_gpu == shown.size()) continue;
+    if (Series series = sweep.series("host CPU of " + host.label, cpu); !cpu_is_shown && !series.dots.empty())
+      plot.series.push_back(std::move(series));
+    plot.caption = sweep.mark(cpu, calls[first_gpu], "Resident", plot);
+    plot.caption += sweep.mark(cpu, copies, "With copies", plot);
+  }
+  return plots;
+}
+
+std::vector<Plot> roofline_plots(const Ranking& ranking) {
+  std::vector<Plot> plots;
+  for (const std::size_t i : shown_machines(ranking)) {
+    const Contender& machine = ranking.machines[i];
+    const auto roofs = machine.context().roofs.find(machine.timings.uses_gpu() ? "gpu" : "cpu");
+    if (roofs == machine.context().roofs.end()) continue;
+    if (const double bandwidth = roofs->second.gbytes_per_s.value_or(0); bandwidth > 0)
+      plots.push_back(roofline_of(machine, roofs->second, bandwidth, machine.timings.backends()));
+  }
+  return plots;
+}
+
+Plot price_plot(const Ranking& ranking) {
+  Plot plot{"Price against speed",
+            {.label = "price, as given", .from_zero = true},
+            {.label = "speed relative to the reference", .from_zero = true},
+            {{}}};
+  plot.caption = "Up and to the left is better. The labels are those of the summary table.";
+  const std::vector<Speed>& speeds = ranking.headline().speeds;
+  for (std::size_t i = 0; i < speeds.size(); ++i) {
+    const Contender& machine = ranking.machines[i];
+    if (machine.price)
+      plot.series[0].dots.push_back({*machine.price, speeds[i].ratio.value, machine.label, Ranking::tag(i)});
+  }
+  return plot;
+}
+
+}  // namespace bench

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "bench/report/document.hpp"
+#include "bench/results/result.hpp"
+
+namespace bench {
+
+/// For each workload that the run was given: its time on each path, and the share that each problem takes.
+Document workload_report(const Result& result);
+
+}  // namespace bench

@@ -1,0 +1,34 @@
+# `cmake --install`, a relocatable tarball and a .deb. The program finds the rest from its own place, so the folders
+# are the same on every distribution.
+get_property(modules GLOBAL PROPERTY BENCH_MODULES)
+set_target_properties(bench PROPERTIES INSTALL_RPATH $ORIGIN/../lib/bench/runtime)
+# The modules also remember where the build found NVIDIA's libraries. LD_LIBRARY_PATH comes before that.
+set_target_properties(${modules} PROPERTIES INSTALL_RPATH $ORIGIN/runtime INSTALL_RPATH_USE_LINK_PATH ON)
+
+install(TARGETS bench RUNTIME_DEPENDENCY_SET carried DESTINATION bin)
+install(TARGETS ${modules} DESTINATION lib/bench)
+# Whatever a bare machine lacks. It has the C library, and the C++ library of any distribution's own compiler.
+install(RUNTIME_DEPENDENCY_SET carried DESTINATION lib/bench/runtime
+        PRE_EXCLUDE_REGEXES "^(ld-linux|lib(c|m|dl|rt|pthread)\\.so)"
+        POST_EXCLUDE_REGEXES "^(/usr)?/lib[^/]*/([^/]+/)?lib(stdc\\+\\+|gcc_s)\\.so")
+
+add_custom_command(TARGET bench POST_BUILD BYPRODUCTS bench.1 bench.bash WORKING_DIRECTORY ${PROJECT_BINARY_DIR}
+                   COMMAND bench --manual > bench.1 COMMAND bench --completion > bench.bash)
+install(FILES ${PROJECT_BINARY_DIR}/bench.1 DESTINATION share/man/man1)
+install(FILES ${PROJECT_BINARY_DIR}/bench.bash DESTINATION share/bash-completion/completions RENAME bench)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/workloads DESTINATION share/bench)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION share/doc/bench)
+install(FILES ${PROJECT_SOURCE_DIR}/README.md DESTINATION share/doc/bench)
+
+set(CPACK_GENERATOR TGZ DEB)
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Checked micro-benchmarks of Eigen, CUDA, cuBLAS and cuDNN")
+set(CPACK_PACKAGE_CONTACT "The bench project")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION utils)
+execute_process(COMMAND getconf GNU_LIBC_VERSION OUTPUT_VARIABLE libc ERROR_QUIET)
+string(REGEX MATCH "[0-9.]+" libc "${libc}")
+string(REGEX MATCH "^[0-9]+" compiler "${CMAKE_CXX_COMPILER_VERSION}")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libc6 (>= ${libc}), libstdc++6 (>= ${compiler})")
+set(CPACK_OUTPUT_CONFIG_FILE ${PROJECT_BINARY_DIR}/CPackConfig.cmake)
+include(CPack)

@@ -1,0 +1,22 @@
+# Like environment.yml, for Maxwell, Pascal and Volta cards, which CUDA 13 and cuDNN 9.11 dropped, and for drivers
+# from 525 on.
+name: bench-cuda12
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - gxx
+  - cmake >=3.25
+  - ninja
+  - benchmark
+  - cli11
+  - eigen
+  - fmt
+  - nlohmann_json
+  - gtest
+  - python >=3.11
+  - cuda-version =12
+  - cuda-nvcc
+  - cuda-cudart-dev
+  - libcublas-dev
+  - cudnn >=9,<9.11
