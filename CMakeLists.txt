@@ -3,6 +3,7 @@ project(bench VERSION 0.1.0 LANGUAGES CXX)
 
 option(BENCH_CUDA "Build the GPU modules if a CUDA toolkit is found" ON)
 option(BENCH_TESTS "Build the tests" OFF)
+option(BENCH_FUZZ "Build the readers' fuzzer, and everything under the sanitizers; needs Clang" OFF)
 option(BENCH_WERROR "Treat warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -27,6 +28,10 @@ if(BENCH_WERROR)
   add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Werror>)
 endif()
 
+if(BENCH_FUZZ)
+  add_compile_options(-g1 -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
+endif()
+
 find_package(benchmark REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE) # With a version it would turn down Eigen 5.
@@ -45,6 +50,11 @@ add_subdirectory(bench)
 # The executable and its modules, without the tests.
 get_property(modules GLOBAL PROPERTY BENCH_MODULES)
 add_custom_target(program DEPENDS bench ${modules})
+
+if(BENCH_FUZZ)
+  add_executable(fuzz_readers tests/fuzz/readers.cpp)
+  target_link_libraries(fuzz_readers PRIVATE bench_report bench_run operations -fsanitize=fuzzer,address,undefined)
+endif()
 
 if(BENCH_TESTS)
   enable_testing()

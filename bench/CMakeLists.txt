@@ -35,6 +35,7 @@ bench_embed(doctor built_in.cpp.in ask_framework.py)
 # The build folder is laid out like an installation.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/bench)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/workloads ${PROJECT_BINARY_DIR}/share/bench/workloads SYMBOLIC)
+set_source_files_properties(worker/calibration.cpp PROPERTIES COMPILE_OPTIONS -O2) # The same load in any build.
 set_source_files_properties(worker/module.cpp PROPERTIES COMPILE_DEFINITIONS BENCH_BUILD_ID="${BENCH_BUILD_ID}")
 
 set(version_source ${CMAKE_CURRENT_BINARY_DIR}/version.cpp)

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+#include <limits>
+#include <tuple>
 
 #include "bench/analysis/student.hpp"
 #include "bench/results/statistics.hpp"
@@ -19,50 +20,107 @@ constexpr double kClearChange = 0.58;  // Under a doubling, which must never pas
 constexpr std::size_t kLeastCasesForDrift = 5;
 constexpr double kMostDriftInNoises = 1.5;
 
+constexpr double kSensitivityPrior = 0.02;  // Until the rounds show otherwise, a case slows as its calibration does.
+constexpr double kMostChanceErrors = 3;
+
 struct Evidence {
-  double shift = 0;       ///< Of the typical time.
-  double mean_shift = 0;  ///< Has to agree, since one lucky round can move the fastest.
+  double shift = 0;  ///< Of the typical time.
+  double least = 0;  ///< The shift's other readings lie between these two.
+  double most = 0;
   double squares = 0;
   int degrees = 0;
-  double weight = 0;  ///< The variance of a shift over that of a round.
-  std::optional<double> drift;
+  double weight = 0;            ///< The variance of a shift over that of a round.
+  std::optional<double> drift;  ///< The machine's part in the shift; absent where nothing measured it.
 };
+
+/// Rounds, or differences of rounds, with their calibrations where all have one.
+struct Sample {
+  std::vector<double> times;
+  std::vector<double> loads;
+
+  /// With the part that the calibration explains taken out.
+  [[nodiscard]] std::vector<double> adjusted(double sensitivity) const {
+    std::vector<double> values = times;
+    for (std::size_t i = 0; i < loads.size(); ++i) values[i] -= sensitivity * loads[i];
+    return values;
+  }
+};
+
+Sample sample_of(const CaseResult& result) {
+  Sample sample{logarithms(times(result, real_time))};
+  if (std::ranges::all_of(result.rounds, [](const Round& round) { return round.calibration_time.has_value(); }))
+    sample.loads = logarithms(times(result, [](const Round& round) { return round.calibration_time.value_or(1); }));
+  return sample;
+}
+
+double sum_of_products(std::span<const double> one, std::span<const double> other) {
+  const double centre = mean(one);
+  double sum = 0;
+  for (std::size_t i = 0; i < one.size(); ++i) sum += (one[i] - centre) * other[i];
+  return sum;
+}
 
 double sum_of_squares(std::span<const double> values) {
   return std::pow(standard_deviation(values), 2) * static_cast<double>(values.size() - 1);
 }
 
-std::optional<double> calibration_shift(const CasePair& pair) {
-  const auto is_calibrated = [](const Round& round) { return round.calibration_time.has_value(); };
-  if (!std::ranges::all_of(pair.old->rounds, is_calibrated) || !std::ranges::all_of(pair.now->rounds, is_calibrated))
-    return std::nullopt;
-  const TimeOf calibration = [](const Round& round) { return round.calibration_time.value_or(1); };
-  const std::vector<double> old = logarithms(times(*pair.old, calibration));
-  const std::vector<double> now = logarithms(times(*pair.now, calibration));
-  return std::midpoint(std::ranges::min(now) - std::ranges::min(old), mean(now) - mean(old));
+/// How much of the calibration's slowdown the case feels, learned within each sample and never between them.
+double sensitivity_of(std::initializer_list<const Sample*> samples) {
+  double products = kSensitivityPrior;
+  double squares = kSensitivityPrior;
+  for (const Sample* sample : samples) {
+    products += sum_of_products(sample->loads, sample->times);
+    squares += sum_of_squares(sample->loads);
+  }
+  return std::clamp(products / squares, 0.0, 1.0);
+}
+
+Evidence paired_evidence(const Sample& old, Sample shifts) {
+  const std::size_t count = std::min(old.times.size(), shifts.times.size());
+  shifts.times.resize(count);
+  shifts.loads.resize(old.loads.empty() || shifts.loads.empty() || count < 3 ? 0 : count);
+  for (std::size_t i = 0; i < count; ++i) shifts.times[i] -= old.times[i];
+  for (std::size_t i = 0; i < shifts.loads.size(); ++i) shifts.loads[i] -= old.loads[i];
+  // Taking turns, the calibrations differ only by chance, unless the two builds' own loads differ.
+  const bool adjusts = !shifts.loads.empty() && std::abs(mean(shifts.loads)) * std::sqrt(count) <
+                                                    kMostChanceErrors * standard_deviation(shifts.loads);
+  const std::vector<double> values = shifts.adjusted(adjusts ? sensitivity_of({&shifts}) : 0);
+  const auto [least, most] = std::minmax({mean(values), median(values)});
+  return {median(values),
+          least,
+          most,
+          sum_of_squares(values),
+          static_cast<int>(count) - (adjusts ? 2 : 1),
+          1 / static_cast<double>(count),
+          0};
 }
 
 Evidence evidence_of(const CasePair& pair, Sampling sampling) {
-  const std::vector<double> old = logarithms(times(*pair.old, real_time));
-  const std::vector<double> now = logarithms(times(*pair.now, real_time));
-  if (sampling == Sampling::alternating) {
-    std::vector<double> shifts(std::min(old.size(), now.size()));
-    for (std::size_t i = 0; i < shifts.size(); ++i) shifts[i] = now[i] - old[i];
-    return {median(shifts),
-            mean(shifts),
-            sum_of_squares(shifts),
-            static_cast<int>(shifts.size()) - 1,
-            1 / static_cast<double>(shifts.size()),
-            0};
+  const Sample old = sample_of(*pair.old);
+  const Sample now = sample_of(*pair.now);
+  if (sampling == Sampling::alternating) return paired_evidence(old, now);
+  Evidence evidence{.squares = sum_of_squares(old.times) + sum_of_squares(now.times),
+                    .degrees = static_cast<int>(old.times.size() + now.times.size()) - 2,
+                    .weight = 1 / static_cast<double>(old.times.size()) + 1 / static_cast<double>(now.times.size())};
+  if (sampling == Sampling::one_process || is_gpu_backend(pair.old->backend)) {
+    evidence.shift = evidence.least = evidence.most = median(now.times) - median(old.times);
+    evidence.drift = 0;
+    return evidence;
   }
-  const bool by_median = sampling == Sampling::one_process || is_gpu_backend(pair.old->backend);
-  const double shift = by_median ? median(now) - median(old) : std::ranges::min(now) - std::ranges::min(old);
-  return {shift,
-          by_median ? shift : mean(now) - mean(old),
-          sum_of_squares(old) + sum_of_squares(now),
-          static_cast<int>(old.size() + now.size()) - 2,
-          1 / static_cast<double>(old.size()) + 1 / static_cast<double>(now.size()),
-          by_median ? 0 : calibration_shift(pair)};
+  evidence.shift = std::ranges::min(now.times) - std::ranges::min(old.times);
+  double sensitivity = 0;
+  if (!old.loads.empty() && !now.loads.empty()) {
+    sensitivity = sensitivity_of({&old, &now});
+    evidence.drift = sensitivity * (std::ranges::min(now.loads) - std::ranges::min(old.loads));
+    evidence.squares = sum_of_squares(old.adjusted(sensitivity)) + sum_of_squares(now.adjusted(sensitivity));
+    if (evidence.degrees > 1) --evidence.degrees;
+  }
+  // Drift widens the interval and never moves the ratio. The mean has to agree, since one lucky round moves the
+  // fastest.
+  std::tie(evidence.least, evidence.most) =
+      std::minmax({evidence.shift, evidence.shift - evidence.drift.value_or(0),
+                   mean(now.adjusted(sensitivity)) - mean(old.adjusted(sensitivity))});
+  return evidence;
 }
 
 /// What one device's cases have in common.
@@ -122,10 +180,9 @@ std::vector<Change> estimate_changes(std::span<const CasePair> pairs, Sampling s
     const bool on_gpu = is_gpu_backend(pairs[i].old->backend);
     const Pool& pool = on_gpu ? gpu : cpu;
     const double margin = margin_of(own, pool, on_gpu, sampling, kFalseAlarmBudget / static_cast<double>(pairs.size()));
-    // Drift widens the interval and never moves the ratio, since cases feel it to different degrees.
-    const double drift = own.drift.value_or(pool.drift);
-    const double below = std::max(0.0, own.shift - own.mean_shift) + margin + std::max(0.0, drift);
-    const double above = std::max(0.0, own.mean_shift - own.shift) + margin + std::max(0.0, -drift);
+    const double common_drift = own.drift ? 0 : pool.drift;
+    const double below = own.shift - own.least + margin + std::max(0.0, common_drift);
+    const double above = own.most - own.shift + margin + std::max(0.0, -common_drift);
     const double old_time =
         sampling == Sampling::separate ? typical_time(*pairs[i].old) : median(times(*pairs[i].old, real_time));
     const double ratio = std::exp(own.shift);
@@ -133,7 +190,7 @@ std::vector<Change> estimate_changes(std::span<const CasePair> pairs, Sampling s
         {old_time,
          old_time * ratio,
          {ratio, ratio / std::exp(std::min(below, kClearChange)), ratio * std::exp(std::min(above, kClearChange))},
-         std::exp(drift)});
+         std::exp(own.drift.value_or(pool.drift))});
   }
   return changes;
 }

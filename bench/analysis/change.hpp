@@ -29,7 +29,7 @@ struct Change {
   double old_time = 0;
   double new_time = 0;
   Interval ratio;    ///< New over old. The intervals of one comparison hold together, within the budget.
-  double drift = 1;  ///< How much slower the machine itself seemed.
+  double drift = 1;  ///< The part of the ratio that the machine itself may explain.
 };
 
 /// The median round on a GPU. On a CPU the fastest, since there noise only adds time.

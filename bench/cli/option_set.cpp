@@ -22,6 +22,11 @@ class OptionSet {
 
   [[nodiscard]] CommandSpec done() const { return command_; }
 
+  OptionSet& grouped(const std::string& group) {
+    group_ = group;
+    return *this;
+  }
+
   OptionSet& filtering() {
     group_ = "Selecting";
     return value("--filter,--benchmark_filter", "REGEX", "Cases whose name it is found in; a leading - excludes them",
@@ -240,10 +245,11 @@ std::vector<CommandSpec> command_specs(Options& options) {
       command("check", "Measure, and judge against this machine's baseline or another build", check_command)
           .selecting()
           .timing()
-          .judging()
-          .writing()
+          .grouped("Baselines")
           .path("--baseline", "FILE", "Judge against this result, in place of the one in --dir", &options.baseline)
           .path("--against", "OTHER_BENCH", "Judge against another build, a round of each in turn", &options.against)
+          .judging()
+          .writing()
           .done(),
       command("compare", "Judge two stored results", compare_command, "OLD NEW").filtering().judging().done(),
       command("history", "Show trends and change points over a folder of results", history_command, "DIR")
@@ -254,6 +260,7 @@ std::vector<CommandSpec> command_specs(Options& options) {
       command("report", "Set machines side by side", report_command, "FILE...")
           .weighting("Weigh by a file of problems, or by resnet50, lstm-7m or transformer",
                      "The paths to compare (default: the libraries)")
+          .grouped("Comparing")
           .word("--time", {"device", "call", "copy"}, "Which of a GPU's times (default device; call beside a CPU)",
                 &options.gpu_time)
           .path("--reference", "FILE", "The machine that the others are relative to (default: the first)",

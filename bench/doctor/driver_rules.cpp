@@ -59,7 +59,8 @@ Maybe slurm_no_gpu(const Facts& facts) {
 
 Maybe container_no_gpu(const Facts& facts) {
   const bool lacks_compute = !facts.nvml.path.empty() && facts.driver.path.empty();
-  const bool lacks_nodes = !facts.system.has_device_nodes && !facts.system.in_wsl &&
+  const bool sees_nothing = facts.nvml.cards.empty() && (facts.driver.path.empty() || facts.driver.status == kNoDevice);
+  const bool lacks_nodes = sees_nothing && !facts.system.has_device_nodes && !facts.system.in_wsl &&
                            (facts.has_card() || is_set(facts, "NVIDIA_VISIBLE_DEVICES"));
   if (!facts.system.in_container || cuda_has_cards(facts) || (!lacks_compute && !lacks_nodes)) return {};
   return Diagnosis{"container-no-gpu", facts.has_card() ? error : info,

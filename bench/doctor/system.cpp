@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
+#include <fstream>
 
 #include "bench/machine/subprocess.hpp"
 #include "bench/machine/system_files.hpp"
@@ -55,6 +56,24 @@ int version_of(const std::string& compiler) {
   return parts.size() < 2 || numbers.size() < 2 ? 0 : 1000 * numbers[0] + 10 * numbers[1];
 }
 
+/// Distributions put a script on the PATH that starts the real nvcc.
+std::vector<Toolkit> without_wrappers(std::vector<Toolkit> toolkits) {
+  const auto is_program = [](const Toolkit& each) { return std::ifstream(each.compiler).get() != '#'; };
+  std::vector<Toolkit> kept;
+  std::ranges::copy_if(toolkits, std::back_inserter(kept), is_program);
+  const std::size_t programs = kept.size();
+  std::erase_if(toolkits, is_program);
+  for (const Toolkit& script : toolkits) {
+    const std::size_t real = std::ranges::find(kept, script.cuda, &Toolkit::cuda) - kept.begin();
+    if (real < programs) {
+      kept[real].is_on_path = kept[real].is_on_path || script.is_on_path;
+    } else {
+      kept.push_back(script);
+    }
+  }
+  return kept;
+}
+
 }  // namespace
 
 std::string variable(const char* name) {
@@ -98,7 +117,7 @@ std::vector<Toolkit> find_toolkits() {
     if (compiler.empty() || std::ranges::count(toolkits, compiler, &Toolkit::compiler) > 0) continue;
     toolkits.push_back({compiler, version_of(compiler), toolkits.empty() && i < on_path});
   }
-  return toolkits;
+  return without_wrappers(std::move(toolkits));
 }
 
 }  // namespace bench::doctor

@@ -23,7 +23,11 @@ inline std::set<std::string> suspects_of(const Comparison& comparison, const Res
   for (const Judgement& each : comparison.cases) {
     const bool is_settled =
         rounds > kSuspectRounds.front() && each.verdict == Verdict::slower && on_gpu.contains(each.name);
-    if (each.change && each.change->ratio.value > 1 + each.threshold.value_or(0) && !is_settled)
+    if (!each.change || is_settled) continue;
+    const Interval& ratio = each.change->ratio;
+    const double limit = 1 + each.threshold.value_or(0);
+    // A few noisy rounds can hide a slowdown, so at first it is enough that there could be one.
+    if (ratio.value > limit || (rounds == kSuspectRounds.front() && ratio.value > 1 && ratio.high > limit))
       names.insert(each.name);
   }
   return names;

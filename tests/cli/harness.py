@@ -13,6 +13,8 @@ BENCH = os.environ["BENCH"]
 ROOT = Path(__file__).resolve().parents[2]
 SKIPPED = 77
 BRIEF = ["--min-time=0.001"]
+BARE = [*BRIEF, "--no-roofs"]
+FIXTURES = ROOT / "tests" / "fixtures"
 
 
 def add(*sizes):

@@ -30,6 +30,19 @@ class Gpu(BenchTest):
         problem = "--problem=lstm_seq/input:32/hidden:256/batch:19/steps:12/fp32"
         self.assertGreaterEqual(len(self.verified(problem, "--backend=cuda", "--repeat=1000")), 3)
 
+    def test_the_doctor_proves_the_stack_and_finds_hidden_devices(self):
+        report = self.json("doctor")
+        self.assertEqual([proof["status"] for proof in report["facts"]["proofs"]], ["verified"] * 4)
+        self.environment["CUDA_VISIBLE_DEVICES"] = ""
+        self.assertEqual(self.json("doctor", code=1)["findings"][0]["id"], "devices-hidden")
+
+    def test_roofs_and_energy(self):
+        result = self.json("--problem=gemm/m:2048/n:2048/k:2048/fp32/cublas", "--rounds=1", "--sustain=2")
+        roofs = result["context"]["roofs"]["gpu"]
+        self.assertGreater(min(roofs["gbytes_per_s"], roofs["gflops"]["fp32"], roofs["launch_time"]), 0)
+        if watts := result["benchmarks"][0].get("watts"):
+            self.assertLess(watts, 1.2 * result["context"]["gpu"]["power_limit_watts"])
+
     def test_timing_cold_and_with_pageable_memory(self):
         problem = "--problem=lstm_step/input:512/hidden:512/batch:1/fp32"
         result = self.json(

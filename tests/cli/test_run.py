@@ -9,7 +9,7 @@ import subprocess
 import time
 import unittest
 
-from harness import BENCH, BRIEF, FakeTest, add, rounds_of, strict_json, unmeasured
+from harness import BARE, BENCH, BRIEF, FakeTest, add, rounds_of, strict_json, unmeasured
 
 
 class Run(FakeTest):
@@ -32,7 +32,7 @@ class Run(FakeTest):
         self.assertNotIn("copy_time", rounds_of(result, "add/n:1000/fp32/eigen")[0])
 
     def test_each_round_has_two_fresh_workers_a_new_order_and_the_first_rounds_choice(self):
-        result = self.json(*add(*range(100, 108)), *BRIEF)
+        result = self.json(*add(*range(100, 108)), *BARE)
         workers = [list(cases) for _, cases in itertools.groupby(self.prepared(), key=lambda entry: entry[0])]
         self.assertEqual([{entry[1] for entry in cases} for cases in workers], [{"eigen"}, {"cuda", "cudnn"}] * 3)
         self.assertEqual(len({cases[0][0] for cases in workers}), 6)
@@ -58,7 +58,7 @@ class Run(FakeTest):
         self.assertEqual(labels, [("stream", False), ("graph", True)])
 
     def test_a_cold_cache_rotates_through_three_times_its_size(self):
-        self.bench(*add(1024), *BRIEF, "--rounds=1", "--backend=cuda", "--cache=cold")
+        self.bench(*add(1024), *BARE, "--rounds=1", "--backend=cuda", "--cache=cold")
         self.assertEqual(len(self.prepared()), 3 * 65536 // (3 * 4096))
 
     def test_sustain_holds_the_load(self):
@@ -66,6 +66,25 @@ class Run(FakeTest):
         result = self.json(*add(100), "--rounds=1", "--backend=cuda", "--sustain=0.5")
         self.assertGreaterEqual(time.monotonic() - start, 0.5)
         self.assertEqual(result["context"]["settings"]["sustain"], 0.5)
+
+    def test_energy_comes_from_the_counter_or_is_absent(self):
+        def sustained(*options):
+            result = self.json(*add(100), "--rounds=1", "--backend=cuda", "--no-roofs", *options)
+            return rounds_of(result, "add/n:100/fp32/cuda")[0]
+
+        row = sustained("--sustain=2")
+        self.assertAlmostEqual(row["watts"], 250, delta=75)
+        self.assertGreater(row["joules"], 0)
+        self.assertNotIn("watts", sustained())
+        self.script("cuda:gpu=unmetered")
+        self.assertFalse({"watts", "joules"} & sustained("--sustain=1").keys())
+
+    def test_a_workload_is_a_weighted_sum_that_show_repeats(self):
+        (self.folder / "mine.csv").write_text("problem,count\nadd/n:8/fp32,3\nadd/n:9/fp32,1\n")
+        printed = self.bench("--workload=mine.csv", *BARE, "--rounds=1", "--backend=cuda", "--out=r.json").stdout
+        self.assertRegex(printed, r"total +160 us\n +3 +75% +add/n:8/fp32\n +1 +25% +add/n:9/fp32")
+        self.assertIn("leaves out everything else", printed)
+        self.assertEqual(self.bench("show", "r.json").stdout, printed)
 
     def test_without_a_gpu_the_cpu_is_measured_and_the_reason_given(self):
         self.script("cuda:gpu=none")

@@ -24,6 +24,7 @@ namespace {
 
 constexpr double kLaunchSeconds = 4e-5;
 constexpr Index kLargestAdd = Index{1} << 20;  // Keeps sweeps quick.
+constexpr double kLargestInstant = 1000;       // Larger adds take longer, or the fake would outrun its own memory.
 constexpr double kWatts = 250;
 
 std::string backend_name() {
@@ -84,6 +85,7 @@ Launch prepare(const Setup& setup) {
     std::ofstream(log, std::ios::app) << getpid() << ' ' << backend_name() << ' ' << n << '\n';
   double factor = behaviour.starts_with('x') ? std::stod(behaviour.substr(1)) : 1;
   if (behaviour.starts_with("tuned:x") && !setup.choice.starts_with("chosen")) factor = std::stod(behaviour.substr(7));
+  factor *= std::max(1.0, 2 * static_cast<double>(n) / kLargestInstant - 1);
   const std::string choice =
       (behaviour.starts_with("tuned:") ? "badly chosen by " : "chosen by ") + std::to_string(getpid());
   const auto sum = [n, a = setup.tensor<float>(0), b = setup.tensor<float>(1)] {

@@ -85,9 +85,9 @@ TEST(Workloads, ReadTheSameHoweverTheyWereSaved) {
   for (const char* text : {"problem,count\nadd/n:8/fp32,2.5\ngemm/m:1/n:2/k:3/bf16,1\n",
                            "My model;\r\n\r\n Count ;PROBLEM\r\n2,5; ADD/n:8/fp32\r\n;\r\n1;\"gemm/k:3/m:1/n:2/bf16\"",
                            "problem\tcount\radd/n:8/fp32\t2\rgemm/m:1/n:2/k:3/bf16\radd/n:8/fp32\t0.5\r"}) {
-    EXPECT_EQ(parse_workload(text), expected) << text;
+    EXPECT_EQ(parse_workload(text).entries, expected) << text;
   }
-  EXPECT_EQ(parse_workload("# mine\nadd/n:8/fp32\n\nadd/n:8/fp32\n"),
+  EXPECT_EQ(parse_workload("# mine\nadd/n:8/fp32\n\nadd/n:8/fp32\n").entries,
             (std::vector<WorkloadEntry>{{"add/n:8/fp32", 2}}));
 }
 

@@ -22,6 +22,8 @@ class RandomResults {
                    coin(),
                    {text(), text(), {text()}, {text(), text()}},
                    {small(), small(), text(), small(), text(), text(), number(), number(), number(), random_()}}};
+    result.context.selection.workloads = {{text(), {{text(), number()}}}};
+    result.context.roofs[text()] = {maybe(), {{text(), number()}}, maybe()};
     Machine& machine = result.context.machine;
     machine = {{text(),
                 small(),
@@ -40,7 +42,8 @@ class RandomResults {
                      small(), small(), small(), small(), maybe(), text()};
     for (int i = small(); i > 0; --i) {
       CaseResult& entry = result.cases.emplace_back(
-          CaseResult{text() + std::to_string(i) + "/", text(), Status::measured, "", number(), number()});
+          CaseResult{text() + std::to_string(i) + "/", "b" + text(), Status::measured, "", number(), number()});
+      if (coin()) entry.software = Software{{text(), text()}};
       for (int round = small(); round >= 0; --round) {
         entry.rounds.push_back({number(),
                                 number(),
@@ -50,11 +53,15 @@ class RandomResults {
                                 text(),
                                 text(),
                                 coin(),
-                                {coin() ? std::optional(small()) : std::nullopt, {text()}}});
+                                {coin() ? std::optional(small()) : std::nullopt, {text()}, small()},
+                                maybe(),
+                                maybe(),
+                                maybe()});
       }
     }
     for (int i = small(); i > 0; --i)
-      result.cases.push_back({"other " + text(), text(), static_cast<Status>(1 + i % 3), text()});
+      result.cases.push_back(
+          {"other " + std::to_string(i) + text(), "b" + text(), static_cast<Status>(1 + i % 3), text()});
     return result;
   }
 
@@ -88,7 +95,10 @@ TEST(ResultFile, RoundTripsEverything) {
 TEST(ResultFile, Format1OpensWhole) {
   const Result result = parse_result(fixture());
   EXPECT_EQ(to_json_text(result), fixture());
-  EXPECT_EQ(result.context.machine.gpu.value_or(GpuFacts{}).name, "NVIDIA H100 80GB HBM3");
+  EXPECT_EQ(result.context.machine.cpu.threads, 2);
+  EXPECT_EQ(result.context.roofs.at("cpu").gflops.size(), 1U);
+  EXPECT_EQ(result.context.selection.workloads.at(0).entries.at(0).count, 2);
+  EXPECT_EQ(result.cases.back().status, Status::skipped);
   EXPECT_EQ(result.cases.front().rounds.size(), 3U);
 }
 
@@ -112,9 +122,12 @@ TEST(ResultFile, BadOnesGetTheirCause) {
   const std::vector<std::pair<std::string, std::string>> cases{
       {" \n", "empty"},
       {fixture().substr(0, 2000), "cut off"},
-      {"name,time\n", "not valid JSON"},
+      {"name,time\n", "not a result file"},
+      {R"({"context": 1 2})", "not valid JSON"},
+      {R"({"context": {}})", "no 'benchmarks' list"},
+      {fixture() + fixture(), "more than one result"},
       {"[1, 2]", "not a result file"},
-      {std::string(100'000, '['), "nests more than"},
+      {"{\"context\":" + std::string(100'000, '['), "nests more than"},
       {changed("\"bench_format\": 1", "\"bench_format\": 2"), "use a newer bench"},
       {changed("\"complete\": true", "\"complete\": []"), "'complete' has the wrong type"},
       {changed("\"real_time\":", "\"real_time\":-"), "positive real_time"},

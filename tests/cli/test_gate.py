@@ -1,0 +1,146 @@
+"""baseline, check, compare and history, on the fake GPU, whose times are scripted."""
+
+import json
+import shlex
+import subprocess
+import unittest
+from xml.etree import ElementTree
+
+from harness import BARE, BENCH, FIXTURES, FakeTest, add, rounds_of, strict_json
+
+ONE, TWO = "add/n:1/fp32/cuda", "add/n:2/fp32/cuda"
+
+
+class Gate(FakeTest):
+    def save(self, *arguments, code=0):
+        return self.bench("baseline", "save", *BARE, "--backend=cuda", "--rounds=3", *arguments, code=code)
+
+    def stored(self):
+        (path,) = (self.folder / "baselines").glob("*.json")
+        return path
+
+    def verdicts(self, *arguments, code=0):
+        return {case["name"]: case["verdict"] for case in self.json(*arguments, code=code)["cases"]}
+
+    def test_a_slowdown_is_measured_again_named_and_reproduced(self):
+        self.bench("baseline", "save", *add(1, 2), *BARE, "--backend=cuda", "--seed=5")
+        self.assertEqual(len(rounds_of(strict_json(self.stored().read_text()), ONE)), 9)
+        self.stored().rename(self.folder / "baselines" / "any name.json")
+        self.assertEqual(self.verdicts("check"), {ONE: "same", TWO: "same"})
+
+        self.script("cuda:2=x1.1,cuda:version=2.0,cuda:gpu=shared")
+        printed = self.bench("check", "--out=tonight.json", "--junit=junit.xml", code=1).stdout
+        self.assertRegex(printed, rf"^Regression: 1 slower, 1 same.\n\nSLOWER {TWO}\n +1.10x \(1.0\d to 1.1\d\)")
+        self.assertIn("cuda 1.2.3 -> 2.0", printed)
+        self.assertIn("another process was on the GPU", printed)
+        tonight = strict_json((self.folder / "tonight.json").read_text())
+        self.assertEqual([len(rounds_of(tonight, name)) for name in [ONE, TWO]], [3, 9])
+        self.assertEqual(tonight["context"]["settings"]["seed"], 5)
+        junit = ElementTree.parse(self.folder / "junit.xml")
+        self.assertEqual([case.get("name") for case in junit.findall(".//testcase[failure]")], [TWO])
+        command = next(line for line in printed.splitlines() if line.startswith("    bench "))
+        self.assertEqual(self.verdicts(*shlex.split(command)[1:], code=1), {TWO: "slower"})
+
+    def test_thresholds(self):
+        self.save(*add(1, 2))
+        self.script("cuda:2=x1.04")
+        self.bench("check")
+        self.bench("check", "--threshold=2", code=1)
+        rules = self.folder / "baselines" / "thresholds.csv"
+        rules.write_text("n:2/,3\n")
+        self.bench("check", code=1)
+        rules.write_text("n:2/,ignore\n")
+        self.bench("check", "--threshold=2")
+        rules.write_text("n:2/,much\n")
+        self.assertIn("thresholds.csv: line 1", self.bench("check", code=2).stderr)
+
+    def test_a_tuners_other_choice_is_not_blamed_on_the_case(self):
+        self.save(*add(1))
+        self.script("cuda:1=tuned:x1.5")
+        self.assertIn("the tuner now chose 'badly chosen", self.bench("check").stdout)
+
+    def test_faults_and_lost_cases_win_over_a_regression(self):
+        self.save(*add(1, 2))
+        for behaviour, verdict in [("wrong", "wrong"), ("crash", "failed"), ("unsupported", "missing")]:
+            self.script(f"cuda:1={behaviour},cuda:2=x2")
+            self.assertEqual(self.verdicts("check", code=3), {ONE: verdict, TWO: "slower"})
+        self.script("cuda:gpu=none")
+        self.assertEqual(self.verdicts("check", code=3), {ONE: "missing", TWO: "missing"})
+        self.script("")
+        self.stored().write_text(self.stored().read_text().replace("add/n:1/", "gone/n:1/"))
+        self.assertEqual(self.verdicts("check", code=3), {"gone/n:1/fp32/cuda": "missing", TWO: "same"})
+        self.assertEqual(self.verdicts("check", "--filter=n:2"), {TWO: "same"})
+        self.assertEqual(self.verdicts("check", *add(1, 2), "--backend=cuda"), {ONE: "new", TWO: "same"})
+
+    def test_other_hardware_or_settings_are_exit_4(self):
+        self.assertIn("bench baseline save", self.bench("check", code=4).stderr)
+        self.save(*add(1))
+        self.assertEqual(self.verdicts("check", "--cache=cold", code=4), {ONE: "not comparable"})
+        self.script("cuda:gpu=other")
+        self.bench("check", code=4)
+        self.assertEqual(self.verdicts("check", f"--baseline={self.stored()}", code=4), {ONE: "not comparable"})
+        self.stored().write_text(self.stored().read_text()[:900])
+        self.assertIn("cut off", self.bench("check", code=2).stderr)
+
+    def test_saves_add_up_even_at_once_and_refuse_a_bad_run(self):
+        command = [BENCH, "baseline", "save", *BARE, "--backend=cuda", "--rounds=1"]
+        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        saves = [
+            subprocess.Popen([*command, *add(n)], cwd=self.folder, env=self.environment, **quiet) for n in range(1, 7)
+        ]
+        self.assertEqual([save.wait() for save in saves], [0] * 6)
+        self.assertEqual(self.json("baseline", "list")["baselines"][0]["cases"], 6)
+        before = self.stored().read_bytes()
+        self.script("cuda:2=wrong")
+        self.save(*add(1, 2), code=3)
+        self.assertIn("--replace", self.save(*add(1), "--cache=cold", code=2).stderr)
+        self.assertEqual(self.stored().read_bytes(), before)
+        self.save(*add(1), "--replace")
+        self.assertEqual(self.json("baseline", "list")["baselines"][0]["cases"], 1)
+
+    def test_against_alternates_two_builds(self):
+        other = self.folder / "other bench"
+        other.write_text(f'#!/bin/sh\nBENCH_FAKE= BENCH_FAKE_LOG= exec {shlex.quote(BENCH)} "$@"\n')
+        other.chmod(0o755)
+        check = ["check", f"--against={other}", *add(1, 2), "--backend=cuda", "--min-time=0.001"]
+        self.assertEqual(self.verdicts(*check), {ONE: "same", TWO: "same"})
+        self.script("cuda:2=x1.25")
+        self.log.unlink()
+        self.assertEqual(self.verdicts(*check, code=1), {ONE: "same", TWO: "slower"})
+        self.assertEqual([sum(n == size for _, _, n in self.prepared()) for size in [1, 2]], [3, 9])
+        self.assertIn("could not list", self.bench("check", "--against=./nothing", *add(1), code=2).stderr)
+
+    def test_compare_takes_foreign_files(self):
+        for name, time in [("old", 100), ("near", 115), ("new", 200)]:
+            row = {"name": "<b>=a&b", "real_time": time, "time_unit": "ns"}
+            (self.folder / name).write_text(json.dumps({"context": {}, "benchmarks": [row]}))
+        self.assertIn("one process", self.bench("compare", "old", "new", code=1).stdout)
+        self.bench("compare", "old", "near")
+        self.bench("compare", "old", "near", "--fail-on=inconclusive", code=1)
+        junit = ElementTree.fromstring(self.bench("compare", "old", "new", "--format=junit", code=1).stdout)
+        self.assertEqual(junit.find(".//testcase").get("name"), "<b>=a&b")
+        self.assertNotIn("<b>", self.bench("compare", "old", "new", "--format=markdown", code=1).stdout)
+        verdicts = self.verdicts(
+            "compare", *(FIXTURES / "foreign" / name for name in ["spreadsheet.csv", "windows.json"]), code=3
+        )
+        self.assertEqual(verdicts, {"broken": "failed", "vector_mean": "missing", "sort/64": "same", "scan": "same"})
+
+    def test_history_names_the_night_and_what_changed(self):
+        nights = self.folder / "nights"
+        nights.mkdir()
+        for night in range(1, 9):
+            self.script("cuda:2=x1.2,cuda:version=2.0" if night >= 6 else "")
+            result = self.json(*add(1, 2), *BARE, "--backend=cuda", "--rounds=1")
+            result["context"]["date"] = f"2026-03-0{night}T02:00:00+00:00"
+            (nights / f"{9 - night}.json").write_text(json.dumps(result))
+        (nights / "damaged.json").write_text("{")
+        done = self.bench("history", "nights", "--html=history.html")
+        self.assertRegex(
+            done.stdout, rf"{TWO}\n +1.20x slower: step on 2026-03-06 \(3.json\); changed: cuda 1.2.3 -> 2.0"
+        )
+        self.assertIn("damaged.json", done.stderr)
+        self.assertIn("step 1.20x", (self.folder / "history.html").read_text())
+        self.assertEqual([len(case["changes"]) for case in self.json("history", "nights")["cases"]], [1, 0])
+
+
+unittest.main()

@@ -1,0 +1,48 @@
+#include "tests/fuzz/readers.hpp"
+
+#include <cstdint>
+
+#include "bench/report/ranking_page.hpp"
+#include "bench/report/run_report.hpp"
+#include "bench/report/verdict_report.hpp"
+#include "bench/results/result_file.hpp"
+#include "bench/run/workload.hpp"
+#include "kernels/api/errors.hpp"
+
+namespace bench {
+namespace {
+
+bool accepts(const auto& read) {
+  try {
+    read();
+    return true;
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+}  // namespace
+
+void exercise_readers(std::string_view text) {
+  accepts([&] { parse_workload(text); });
+  accepts([&] { Thresholds().add_rules(text); });
+  std::vector<StoredResult> files(2);
+  Result& result = files.front().result;
+  if (!accepts([&] { result = parse_result(text); })) return;
+  files.back() = {"again", parse_result(to_json_text(result))};
+  if (count_measured(files.back().result) > count_measured(result))
+    throw std::logic_error("storing a result changed its cases");
+  to_terminal(run_report(result), false);
+  const Comparison comparison = compare(result, result, Thresholds());
+  if (comparison.count(Verdict::slower) > 0) throw std::logic_error("a result is slower than itself");
+  to_markdown(VerdictReport{&comparison, "", "", [](const std::string& name) { return name; }}.document(true));
+  if (!result.context.is_foreign()) ranking_page(rank(files, {}));
+}
+
+}  // namespace bench
+
+// NOLINTNEXTLINE(readability-identifier-naming): the name is libFuzzer's.
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  bench::exercise_readers({reinterpret_cast<const char*>(data), size});
+  return 0;
+}

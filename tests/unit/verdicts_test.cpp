@@ -1,0 +1,139 @@
+#include "bench/analysis/verdicts.hpp"
+
+#include "bench/analysis/baselines.hpp"
+#include "bench/analysis/student.hpp"
+#include "bench/results/hardware.hpp"
+#include "tests/unit/results.hpp"
+#include "tests/unit/support.hpp"
+
+namespace bench {
+namespace {
+
+using Verdicts = std::map<std::string, std::string>;
+using Texts = std::vector<std::string>;
+
+Verdicts verdicts_of(const Result& old, const Result& now, const Thresholds& thresholds = Thresholds()) {
+  Verdicts verdicts;
+  for (const Judgement& each : compare(old, now, thresholds).cases) verdicts[each.name] = to_string(each.verdict);
+  return verdicts;
+}
+
+TEST(Student, MatchesTheTables) {
+  EXPECT_NEAR(student_quantile(0.025, 1), 12.706, 1e-3);
+  EXPECT_NEAR(student_quantile(0.025, 4), 2.776, 1e-3);
+  EXPECT_NEAR(student_quantile(0.0005, 9), 4.781, 1e-3);
+  EXPECT_NEAR(student_quantile(0.005, 120), 2.617, 1e-3);
+}
+
+TEST(Verdicts, CoverEveryFateOfACase) {
+  const Result old = result_of({steady("a/cuda", 100), steady("b/cuda", 100), steady("c/cuda", 100),
+                                timed("d/cuda", {70, 100, 140}), steady("e/cuda", 1), steady("f/cuda", 1),
+                                steady("g/cuda", 1), steady("h/cuda", 1), untimed("j/cuda", Status::skipped)});
+  const Result now =
+      result_of({steady("a/cuda", 104), steady("b/cuda", 110), steady("c/cuda", 90), timed("d/cuda", {80, 110, 150}),
+                 untimed("e/cuda", Status::wrong), untimed("f/cuda", Status::failed),
+                 untimed("g/cuda", Status::skipped), steady("i/cuda", 1), untimed("j/cuda", Status::skipped)});
+  EXPECT_EQ(verdicts_of(old, now), (Verdicts{{"a/cuda", "same"},
+                                             {"b/cuda", "slower"},
+                                             {"c/cuda", "faster"},
+                                             {"d/cuda", "inconclusive"},
+                                             {"e/cuda", "wrong"},
+                                             {"f/cuda", "failed"},
+                                             {"g/cuda", "missing"},
+                                             {"h/cuda", "missing"},
+                                             {"i/cuda", "new"}}));
+  EXPECT_EQ(compare(old, now, Thresholds()).cases.front().name, "e/cuda");
+  EXPECT_EQ(verdicts_of(old, now, Thresholds(0.02)).at("a/cuda"), "slower");
+}
+
+TEST(Verdicts, MatchEachDeviceApart) {
+  const std::vector<CaseResult> cases{steady("a/eigen", 1), steady("a/cuda", 1)};
+  const auto against = [&](const Result& now) { return verdicts_of(result_of(cases), now); };
+  const Verdicts only_gpu{{"a/eigen", "not comparable"}, {"a/cuda", "same"}};
+  EXPECT_EQ(against(result_on("other", "GPU", cases)), only_gpu);
+  EXPECT_EQ(against(result_on("CPU", "other", cases)), (Verdicts{{"a/eigen", "same"}, {"a/cuda", "not comparable"}}));
+  EXPECT_EQ(against(result_on("CPU", "", {cases[0]})), (Verdicts{{"a/eigen", "same"}, {"a/cuda", "missing"}}));
+  Result changed = result_of(cases);
+  changed.context.settings.threads = 1;
+  EXPECT_EQ(against(changed), only_gpu);
+  changed.context.settings.cache = "cold";
+  EXPECT_EQ(against(changed).at("a/cuda"), "not comparable");
+  changed = result_of(cases);
+  changed.context.machine.gpu = GpuFacts{.name = "GPU", .memory_bytes = Index{80} << 30, .power_limit_watts = 500};
+  EXPECT_EQ(against(changed).at("a/cuda"), "not comparable");
+}
+
+TEST(Verdicts, BlameTheMachineOnlyAsFarAsItsCalibrationDrifted) {
+  const auto run = [](double time, double calibration) {
+    CaseResult entry = steady("a/eigen", time);
+    for (Round& round : entry.rounds) round.calibration_time = calibration;
+    return result_of({entry});
+  };
+  EXPECT_EQ(verdicts_of(run(100, 10), run(130, 10)).at("a/eigen"), "slower");
+  EXPECT_EQ(verdicts_of(run(100, 10), run(130, 13)).at("a/eigen"), "inconclusive");
+  EXPECT_EQ(verdicts_of(run(100, 10), run(200, 13)).at("a/eigen"), "slower");
+  EXPECT_EQ(compare(run(100, 10), run(130, 13), Thresholds()).notes,
+            Texts{"machine drift: the CPU's fixed calibration load took +30%"});
+}
+
+TEST(Verdicts, AllowForOneProcessAndStillFailADoubling) {
+  const auto foreign = [](const std::vector<double>& times) {
+    return Result{{.origin = "foreign"}, {timed("a", times)}};
+  };
+  EXPECT_EQ(verdicts_of(foreign({100, 100, 100}), foreign({115, 115, 115})).at("a"), "inconclusive");
+  EXPECT_EQ(verdicts_of(foreign({100}), foreign({200})).at("a"), "slower");
+  EXPECT_EQ(verdicts_of(foreign({80, 120}), foreign({160, 240})).at("a"), "slower");
+}
+
+TEST(Thresholds, TakeTheLastRuleThatMatches) {
+  for (const char* text :
+       {"pattern,percent\ngemm|conv,2.5\nfp16,ignore\n", "gemm|conv,2.5%\r\n\r\n# noisy\r\nFP16, Ignore\r\n",
+        "Our limits;\n Pattern ; Percent\ngemm|conv;2,5\nfp16;IGNORE"}) {
+    Thresholds thresholds;
+    thresholds.add_rules(text);
+    EXPECT_EQ(thresholds.of("conv/fp32"), 0.025) << text;
+    EXPECT_EQ(thresholds.of("conv/fp16"), std::nullopt) << text;
+    EXPECT_EQ(thresholds.of("add/fp32"), 0.05) << text;
+  }
+  EXPECT_TRUE(refuses([] { Thresholds().add_rules("a,1\nb,lots\n"); }, "line 2: 'lots' is not a percentage"));
+  EXPECT_TRUE(refuses([] { Thresholds().add_rules("a(,1\n"); }, "line 1: the pattern 'a('"));
+}
+
+TEST(Thresholds, IgnoreTimesButNotWrongOutputs) {
+  Thresholds thresholds;
+  thresholds.add_rules("cuda,ignore");
+  EXPECT_EQ(verdicts_of(result_of({steady("a/cuda", 1), steady("b/cuda", 1)}),
+                        result_of({steady("a/cuda", 9), untimed("b/cuda", Status::wrong)}), thresholds),
+            (Verdicts{{"a/cuda", "not comparable"}, {"b/cuda", "wrong"}}));
+}
+
+TEST(Baselines, AreFoundByHardwareAndMayComeFromTwoFiles) {
+  const std::vector<StoredResult> stored{{"one", result_on("A", "X", {steady("a/eigen", 1), steady("a/cuda", 2)})},
+                                         {"two", result_on("B", "Y", {steady("a/eigen", 3), steady("a/cuda", 4)})}};
+  const auto found = [&](const char* cpu, const char* gpu) {
+    return fitting_baseline(stored, result_on(cpu, gpu, {}).context.machine).value_or(StoredResult{"none"});
+  };
+  EXPECT_EQ(found("B", "Y").path, "two");
+  EXPECT_EQ(found("C", "X").path, "one");
+  EXPECT_EQ(found("C", "Z").path, "none");
+  EXPECT_EQ(verdicts_of(found("B", "X").result, result_on("B", "X", {steady("a/eigen", 3), steady("a/cuda", 2)})),
+            (Verdicts{{"a/eigen", "same"}, {"a/cuda", "same"}}));
+}
+
+TEST(Baselines, KeepTheOtherCasesWithTheirSoftware) {
+  const Result earlier = result_of({steady("a/cuda", 1), steady("b/cuda", 2), steady("c/cuda", 3)});
+  Result fresh = result_of({steady("b/cuda", 5), untimed("c/cuda", Status::skipped), steady("d/cuda", 6)});
+  fresh.context.commit = "def";
+  const Result updated = updated_baseline(earlier, fresh);
+  std::vector<double> times;
+  times.reserve(updated.cases.size());
+  for (const CaseResult& entry : updated.cases) times.push_back(typical_time(entry));
+  EXPECT_EQ(times, (std::vector<double>{1, 5, 3, 6}));
+  EXPECT_EQ(updated.cases[0].software, software_of(earlier.context));
+  EXPECT_EQ(updated.cases[1].software, std::nullopt);
+  fresh.context.settings.cache = "cold";
+  EXPECT_TRUE(refuses([&] { updated_baseline(earlier, fresh); }, "--cache differs"));
+}
+
+}  // namespace
+}  // namespace bench
