@@ -190,7 +190,19 @@ Ranking rank(std::span<const StoredResult> files, const RankingRequest& request)
                          [&](const Workload& each) { return std::ranges::count(workloads, each) == 0; });
   }
   for (const Workload& workload : workloads) add_workload(workload, ranking);
+  for (const WorkloadStanding& workload : ranking.workloads) {
+    if (workload.problems == 0)
+      ranking.warnings.push_back(
+          fmt::format("The workload {} has no problem that every machine measured.", workload.name));
+  }
   add_endurance(request, ranking);
+  const std::vector<Contender>& machines = ranking.machines;
+  if (machines.size() == 2 && machines[0].stored == machines[1].stored && ranking.gpu_time != "copy" &&
+      ranking.overall.problems > 0) {
+    RankingRequest copied = request;
+    copied.gpu_time = "copy";
+    ranking.with_copies = rank(files, copied).headline().speeds[1];
+  }
   return ranking;
 }
 

@@ -65,6 +65,7 @@ struct Ranking {
   std::vector<Standing> groups;  ///< By operation and precision.
   std::vector<Standing> operations;
   std::vector<WorkloadStanding> workloads;
+  std::optional<Speed> with_copies;  ///< For one machine's GPU against its CPU: the headline, with copies.
   std::vector<Endurance> endurance;
   std::vector<std::optional<double>>
       work_per_joule;  ///< Over the reference's, on the problems that all those with readings share.

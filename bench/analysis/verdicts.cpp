@@ -17,9 +17,7 @@ constexpr const char* kIgnored = "ignored by the thresholds file";
 Verdict verdict_of(const Interval& ratio, double threshold) {
   const double limit = 1 + threshold + 1e-9;  // Exactly the threshold is within it, whatever the rounding.
   if (ratio.value > limit) return ratio.low > 1 ? Verdict::slower : Verdict::inconclusive;
-  if (ratio.value >= 1 / limit) return Verdict::same;
-  if (ratio.high < 1) return Verdict::faster;
-  return ratio.high <= limit ? Verdict::same : Verdict::inconclusive;
+  return ratio.value < 1 / limit && ratio.high < 1 ? Verdict::faster : Verdict::same;
 }
 
 bool is_measured(const CaseResult* result) { return result != nullptr && !result->rounds.empty(); }

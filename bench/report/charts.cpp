@@ -32,8 +32,8 @@ std::string line_between(double x1, double y1, double x2, double y2, std::string
 /// Each style has a shape of its own, for print and for readers who see colours differently.
 std::string mark_at(double x, double y, std::size_t style, std::string_view tip) {
   constexpr std::array<std::string_view, kSeriesStyles> kShapes{
-      "m-3.5 0a3.5 3.5 0 1 0 7 0a3.5 3.5 0 1 0 -7 0", "m-3 -3h6v6h-6z",    "m0 -4.5l4 7.5h-8z",
-      "m0 -4.5l4.5 4.5l-4.5 4.5l-4.5 -4.5z",          "m0 4.5l4 -7.5h-8z", "m-1 -4h2v3h3v2h-3v3h-2v-3h-3v-2h3z"};
+      "m-4.5 0a4.5 4.5 0 1 0 9 0a4.5 4.5 0 1 0 -9 0", "m-2.5 -2.5h5v5h-5z", "m0 -4.5l4 7.5h-8z",
+      "m0 -4.5l4.5 4.5l-4.5 4.5l-4.5 -4.5z",          "m0 4.5l4 -7.5h-8z",  "m-1 -4h2v3h3v2h-3v3h-2v-3h-3v-2h3z"};
   return fmt::format(R"(<path d="M{:.1f} {:.1f}{}" class="mark s{}">{}</path>)", x, y, kShapes.at(style), style,
                      tip.empty() ? "" : "<title>" + xml_escaped(tip) + "</title>");
 }
@@ -128,11 +128,11 @@ std::string plot_figure(const Plot& plot) {
         series.has_marks ? mark_at(6, 6, style, "") : line_between(0, 6, 12, 6, fmt::format("line s{}", style)),
         xml_escaped(series.name));
   }
-  double label_height = kTop;
+  double label_height = kBottom + 8;  // Rising series leave the bottom free.
   for (const Marker& marker : plot.markers) {
     const double across = x.pixel(marker.x);
     const bool is_right = across > (kLeft + kRight) / 2;
-    label_height += 14;
+    label_height -= 14;
     body += line_between(across, kTop, across, kBottom, "marker") +
             text_at(across + (is_right ? -4 : 4), label_height, is_right ? "end" : "start", marker.label, "halo");
   }

@@ -40,7 +40,7 @@ std::string cell_markup(const Table& table, const Row& row, std::size_t i, const
 std::string markup(const Table& table, const TableStyle& style = {}) {
   std::string text =
       fmt::format(R"(<div class="scroll"><table class="{}{}"><thead><tr>)", style.is_sortable ? "sortable" : "",
-                  table.columns.size() >= kWideColumns && !table.columns.front().numeric ? " wide" : "");
+                  table.columns.size() > kWideColumns && !table.columns.front().numeric ? " wide" : "");
   for (const Column& column : table.columns) {
     const std::string title = xml_escaped(column.title);
     text += fmt::format(R"(<th scope="col"{}>{}</th>)", column.numeric ? R"( class="number")" : "",

@@ -53,6 +53,28 @@ Table problem_table(const Ranking& ranking) {
   return table;
 }
 
+/// For two machines: operations down, and precisions across.
+Table precision_grid(const Ranking& ranking) {
+  Table table{{{"operation", false}}};
+  for (const Standing& operation : ranking.operations)
+    table.rows.push_back({.cells = {operation.name}, .sort_keys = {{}}});
+  for (const std::string_view precision : kPrecisionNames) {
+    const auto group_of_row = [&](const Row& row) {
+      return std::ranges::find(ranking.groups, fmt::format("{} {}", row.cells.front(), precision), &Standing::name);
+    };
+    if (std::ranges::all_of(table.rows, [&](const Row& row) { return group_of_row(row) == ranking.groups.end(); }))
+      continue;
+    table.columns.push_back({std::string(precision)});
+    for (Row& row : table.rows) {
+      const auto group = group_of_row(row);
+      const Speed speed = group == ranking.groups.end() ? Speed{.is_tie = true} : group->speeds[1 - ranking.reference];
+      row.cells.push_back(group == ranking.groups.end() ? "" : speed_text(speed));
+      row.sort_keys.emplace_back(speed.is_tie ? 1 : speed.ratio.value);
+    }
+  }
+  return table;
+}
+
 Table configuration_table(const Ranking& ranking) {
   Table table{{{"machine", false}, {"hardware", false}, {"software", false}, {"run", false}}};
   for (const std::size_t i : ranking.order()) {
@@ -89,8 +111,11 @@ std::string ranking_page(const Ranking& ranking) {
   if (ranking.machines.size() > 1 && !ranking.groups.empty()) {
     page.section("Relative speed", "The reference is " + reference + ". A thin line is a 95% interval.")
         .figures(figures_of(speed_bars(ranking), bar_figure));
-    page.section("By operation and precision", "Speed relative to " + reference + ": blue is faster, orange is slower.")
-        .heat_map(speed_table(ranking, false));
+    const bool is_pair = ranking.machines.size() == 2;
+    page.section("By operation and precision",
+                 fmt::format("{} relative to {}: blue is faster, orange is slower.",
+                             is_pair ? ranking.machines[1 - ranking.reference].label : "Speed", reference))
+        .heat_map(is_pair ? precision_grid(ranking) : speed_table(ranking, false));
   }
   if (const Document section = workload_section(ranking); !section.empty()) page.section("Workloads").add(section);
   if (const Document section = endurance_section(ranking); !section.empty())

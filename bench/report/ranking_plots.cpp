@@ -57,20 +57,21 @@ struct Sweep {
     if (races.empty()) return {};
     std::ranges::sort(races, {}, &Race::size);
     const auto [below, above] = find_break_even(races);
-    if (!above) return condition + ", the GPU does not overtake its host at these sizes. ";
-    if (!below) return condition + ", the GPU is ahead of its host at every size here. ";
+    if (!above) return condition + ": the CPU wins the largest size. ";
+    if (!below) return condition + ": the GPU wins every size. ";
     plot.markers.push_back({std::sqrt(static_cast<double>(below->size) * static_cast<double>(above->size)),
                             "break-even, " + lower_case(condition)});
     return {};
   }
 };
 
-std::map<std::string, Sweep> sweeps_of(const Ranking& ranking) {
-  std::map<std::string, Sweep> sweeps;
+std::vector<std::pair<std::string, Sweep>> sweeps_of(const Ranking& ranking) {
+  std::vector<std::pair<std::string, Sweep>> sweeps;
   for (const std::string& problem : ranking.problems) {
     const std::optional<Timing> timing = ranking.machines[ranking.reference].timings.of(problem);
     if (!timing || !problem.ends_with("/fp32")) continue;
-    Sweep& sweep = sweeps[group_of(problem)];
+    const auto known = std::ranges::find(sweeps, group_of(problem), [](const auto& each) { return each.first; });
+    Sweep& sweep = (known == sweeps.end() ? sweeps.emplace_back(group_of(problem), Sweep{}) : *known).second;
     sweep.problems.push_back(problem);
     sweep.counts_bytes = sweep.counts_bytes && is_counted_in_bytes(*timing->result);
   }

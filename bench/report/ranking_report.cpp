@@ -17,8 +17,9 @@ constexpr std::size_t kMostListed = 8;
 
 std::string scope_of(const Ranking& ranking) {
   const Standing& headline = ranking.headline();
-  return &headline == &ranking.overall ? fmt::format("over {}", counted(headline.problems, "shared problem"))
-                                       : "on the workload " + headline.name;
+  if (&headline == &ranking.overall) return "over " + counted(headline.problems, "shared problem");
+  const auto workload = std::ranges::find(ranking.workloads, headline.name, &Standing::name);
+  return fmt::format("on {}the workload {}", workload->left_out > 0 ? "the shared part of " : "", headline.name);
 }
 
 std::string spread_sentence(const Ranking& ranking, std::size_t machine) {
@@ -101,6 +102,11 @@ std::string conclusion_of(const Ranking& ranking) {
     text = fmt::format("{} is the fastest {}; {} reaches {} its speed", reference.label, scope_of(ranking), label,
                        format_value(speed.ratio));
   }
+  if (ranking.with_copies) {
+    return fmt::format("{}{}. With copies to and from the host, the GPU's speed is {} the CPU's.", text,
+                       &ranking.headline() == &ranking.overall ? spread_sentence(ranking, rival) : "",
+                       format_value(ranking.with_copies->ratio));
+  }
   return text + (&ranking.headline() == &ranking.overall ? spread_sentence(ranking, rival) : "") + "." +
          value_sentence(ranking);
 }
@@ -109,14 +115,14 @@ Table summary_table(const Ranking& ranking) {
   const bool has_prices =
       std::ranges::any_of(ranking.machines, [](const Contender& each) { return each.price.has_value(); });
   const bool has_energy = std::ranges::any_of(ranking.work_per_joule, &std::optional<double>::has_value);
-  Table table{{{"", false}, {"speed"}, {"95% interval", false}, {"memory"}}};
+  Table table{{{"machine", false}, {"speed"}, {"95% interval", false}, {"memory"}}};
   if (has_prices) table.columns.insert(table.columns.end(), {{"price"}, {"speed/price"}});
   if (has_energy) table.columns.push_back({"work/joule"});
-  table.columns.push_back({"machine", false});
+
   const std::vector<Speed>& speeds = ranking.headline().speeds;
   for (const std::size_t i : ranking.order()) {
     const Contender& machine = ranking.machines[i];
-    Row row{{Ranking::tag(i), "-", "-", format_bytes(machine.memory_bytes())}};
+    Row row{{Ranking::tag(i) + " " + machine.label, "-", "-", format_bytes(machine.memory_bytes())}};
     if (!speeds.empty()) {
       row.cells[1] = speed_text(speeds[i]);
       row.cells[2] = i == ranking.reference ? "reference" : format_range(speeds[i].ratio);
@@ -125,7 +131,7 @@ Table summary_table(const Ranking& ranking) {
       row.cells.insert(row.cells.end(),
                        {machine.price ? format_number(*machine.price) : "-", format_ratio(ranking.value_for_money(i))});
     if (has_energy) row.cells.push_back(format_ratio(ranking.work_per_joule[i]));
-    row.cells.push_back(machine.label);
+
     table.rows.push_back(std::move(row));
   }
   return table;
@@ -142,7 +148,9 @@ Table speed_table(const Ranking& ranking, bool with_intervals) {
   };
   Table table{{{machines_are_columns ? "operation (problems)" : "machine", false}}};
   // A terminal has no room for names, and its summary explains the tags.
-  const auto title = [&](std::size_t i) { return with_intervals ? Ranking::tag(i) : ranking.machines[i].label; };
+  const auto title = [&](std::size_t i) {
+    return with_intervals && others.size() > 1 ? Ranking::tag(i) : ranking.machines[i].label;
+  };
   if (machines_are_columns) {
     for (const std::size_t i : others) table.columns.push_back({title(i)});
     for (const Standing& group : ranking.groups) {
@@ -171,12 +179,12 @@ Document workload_section(const Ranking& ranking) {
           Tone::alarm});
     }
     if (workload.problems == 0) continue;
-    Table totals{{{"", false}, {"time"}, {"speed"}, {"95% interval", false}, {"machine", false}}};
+    Table totals{{{"machine", false}, {"time"}, {"speed"}, {"95% interval", false}}};
     std::vector<std::size_t> machines = ranking.order();
     for (const std::size_t i : machines) {
-      totals.rows.push_back(
-          {{Ranking::tag(i), format_time(total_time(workload.shares[i])), speed_text(workload.speeds[i]),
-            i == ranking.reference ? "reference" : format_range(workload.speeds[i].ratio), ranking.machines[i].label}});
+      totals.rows.push_back({{Ranking::tag(i) + " " + ranking.machines[i].label,
+                              format_time(total_time(workload.shares[i])), speed_text(workload.speeds[i]),
+                              i == ranking.reference ? "reference" : format_range(workload.speeds[i].ratio)}});
     }
     machines.resize(std::min<std::size_t>(machines.size(), 2));
     document.emplace_back(std::move(totals));

@@ -45,10 +45,12 @@ Scale::Scale(const Axis& axis, std::span<const double> values, double first_pixe
   if (!ticks_.empty()) return;
   const double step =
       is_logarithmic_ ? std::max(1.0, std::ceil((high_ - low_) / (kMostSteps + 1))) : round_step(high_ - low_);
-  const auto first = std::llround(std::floor(low_ / step));
-  const auto last = std::llround(std::ceil(high_ / step));
-  low_ = static_cast<double>(first) * step;
-  high_ = static_cast<double>(last) * step;
+  // An axis ends on a tick, unless that would waste whole decades.
+  const double grain = is_logarithmic_ ? 1 : step;
+  low_ = std::floor(low_ / grain) * grain;
+  high_ = std::ceil(high_ / grain) * grain;
+  const auto first = std::llround(std::ceil(low_ / step - 1e-6));
+  const auto last = std::llround(std::floor(high_ / step + 1e-6));
   for (auto i = first; i <= last; ++i) {
     const double place = static_cast<double>(i) * step;
     const double value = is_logarithmic_ ? std::pow(10, place) : place;

@@ -3,7 +3,7 @@
 //   nchw: y[k,pixels] = filter[k,depth] · patches[depth,pixels], image by image
 #include "kernels/api/backend.hpp"
 #include "kernels/backends/eigen/product.hpp"
-#include "kernels/conv/problem.hpp"
+#include "kernels/conv/eigen_depthwise.hpp"
 
 namespace bench::conv {
 namespace {
@@ -11,12 +11,6 @@ namespace {
 using namespace eigen;
 
 constexpr Index kPatchFloats = 32768;
-
-/// The i in [0, count) for which start + i * step lies in [0, size).
-Range inside(Index start, Index step, Index count, Index size) {
-  const Index begin = std::min(count, ceil_div(std::max<Index>(0, -start), step));
-  return {begin, std::clamp(ceil_div(std::max<Index>(0, size - start), step), begin, count)};
-}
 
 class Convolution {
  public:
@@ -142,7 +136,8 @@ class Convolution {
 const Register kEigen([] {
   return Implementation{
       .name = "eigen", .operations = {"conv"}, .precisions = {Precision::fp32}, .prepare = [](const Setup& setup) {
-        return fastest_team(setup, Convolution(setup));
+        return fastest_team(setup,
+                            suits_depthwise(shape_of(setup.problem)) ? depthwise_work(setup) : Convolution(setup));
       }};
 });
 

@@ -122,7 +122,9 @@ std::vector<SuiteEntry> suites() {
         "n:2/c:40/h:11/w:9/k:136/r:3/s:3/stride:1/pad:1",
         "n:2/c:8/h:15/w:14/k:8/r:3/s:2/stride:1x3/pad:2x0/dilation:2x3",
         "n:2/c:12/h:9/w:7/k:18/r:3/s:3/stride:1/pad:1/groups:3",
-        "n:1/c:16/h:10/w:10/k:16/r:3/s:3/stride:2/pad:1/groups:16", "n:5/c:272/h:5/w:6/k:20/r:1/s:1/stride:2/pad:0"}) {
+        "n:1/c:16/h:10/w:10/k:16/r:3/s:3/stride:2/pad:1/groups:16",
+        "n:2/c:37/h:7/w:41/k:37/r:2/s:3/stride:1/pad:3x1/dilation:2/groups:37",
+        "n:3/c:3/h:9/w:5/k:3/r:3/s:3/stride:1x3/pad:1/groups:3", "n:5/c:272/h:5/w:6/k:20/r:1/s:1/stride:2/pad:0"}) {
     both_layouts(Suite::edge, sizes, {fp32, fp16});
   }
   return entries;

@@ -44,9 +44,9 @@ TEST(Ranking, WeighsByTheWorkloadAndThePrice) {
       {.prices = {10, 20}, .workloads = {{"mine", {{"add/n:1/fp32", 1}, {"gemm/k:1/bf16", 8}, {"add/n:9/fp32", 1}}}}});
   EXPECT_NEAR(ranking.headline().speeds[1].ratio.value, 1000.0 / 904, 1e-9);
   EXPECT_EQ(ranking.workloads[0].left_out, 1U);
-  EXPECT_EQ(
-      conclusion_of(ranking),
-      "B is 1.11x as fast as A on the workload mine. For the money, A is best, at 1.81x the speed per price of B.");
+  EXPECT_EQ(conclusion_of(ranking),
+            "B is 1.11x as fast as A on the shared part of the workload mine. For the money, A is best, at 1.81x the "
+            "speed per price of B.");
 }
 
 TEST(Ranking, TakesACpuAloneAndWarnsOfUnequalRuns) {
@@ -77,7 +77,9 @@ TEST(Ranking, JoinsASustainedRunToItsMachine) {
 TEST(Ranking, OfOneFileIsItsCpuAgainstItsGpu) {
   const std::vector<StoredResult> files{
       {"a", result_of({steady("add/n:1/fp32/eigen", 900), steady("add/n:1/fp32/cublas", 100)})}};
-  EXPECT_EQ(conclusion_of(rank(files, {})), "GPU is 9.00x as fast as CPU (4 threads) over 1 shared problem.");
+  EXPECT_EQ(conclusion_of(rank(files, {})),
+            "GPU is 9.00x as fast as CPU (4 threads) over 1 shared problem. With copies to and from the host, the "
+            "GPU's speed is 4.50x the CPU's.");
   EXPECT_NEAR(rank(files, {.gpu_time = "copy"}).overall.speeds[1].ratio.value, 4.5, 1e-9);
 }
 
