@@ -38,6 +38,14 @@ char guess_separator(const std::vector<std::string>& lines, std::string_view key
   });
 }
 
+/// Not a spreadsheet's error such as #DIV/0! or #N/A, which must not hide its row, nor a column titled "#".
+bool is_comment(std::string_view line, char separator) {
+  if (!line.starts_with('#')) return line.starts_with("sep=");
+  const std::string_view cell = line.substr(0, line.find_first_of(std::string{separator, '\n'}));
+  const bool is_error = cell.find_first_of(" abcdefghijklmnopqrstuvwxyz") == std::string_view::npos && cell.find_first_of("!?/") != std::string_view::npos;
+  return !is_error && !(cell == "#" && line.size() > 2 && line[1] == separator && line[2] != separator && line[2] != '\n');
+}
+
 /// The mark that the number's own form shows to be decimal, or 0.
 char evident_mark(std::string_view text) {
   const auto last = text.find_last_of(".,");
@@ -116,7 +124,7 @@ std::vector<CsvRow> parse_csv(std::string_view text, std::string_view key) {
   bool quoted = false;
   for (std::size_t i = 0; i < plain.size(); ++i) {
     const bool starts_row = !quoted && (i == 0 || plain[i - 1] == '\n');
-    if (starts_row && (plain[i] == '#' || plain.compare(i, 4, "sep=") == 0)) i = plain.find('\n', i);
+    if (starts_row && is_comment(std::string_view(plain).substr(i), separator)) i = plain.find('\n', i);
     const char letter = plain[i];
     if (letter == '\n') ++line;
     if (letter == '"' && quoted && plain[i + 1] == '"') {
@@ -129,7 +137,8 @@ std::vector<CsvRow> parse_csv(std::string_view text, std::string_view key) {
       row.cells.emplace_back(trim(cell));
       cell.clear();
       if (letter != '\n') continue;
-      if (!std::ranges::all_of(row.cells, &std::string::empty)) rows.push_back(std::move(row));
+      // A spreadsheet puts quotes around a comment that has its separator in it.
+      if (!std::ranges::all_of(row.cells, &std::string::empty) && !row.cells.front().starts_with("# ")) rows.push_back(std::move(row));
       row = {line};
     }
   }

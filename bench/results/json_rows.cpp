@@ -12,7 +12,8 @@ class RowBuilder {
  public:
   RowBuilder(Json* root, const std::function<void(const Json&)>* take) : slot_(root), take_(take) {}
 
-  bool null() { return put(nullptr); }
+  /// Left out of a list, where it stands for a NaN.
+  bool null() { return (!open_.empty() && open_.back()->is_array()) || put(nullptr); }
   bool boolean(bool value) { return put(value); }
   bool number_integer(std::int64_t value) { return put(value); }
   bool number_unsigned(std::uint64_t value) { return put(value); }

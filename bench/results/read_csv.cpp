@@ -43,7 +43,7 @@ class TableReader {
     // What the benchmark printed between its rows.
     if (!time && !(scale && !row.cell(unit_).empty()) && (row.cell(time_).empty() || is_short)) return;
     if (!time) throw InputError(fmt::format("the time '{}' is not a number", row.cell(time_)));
-    if (!scale) throw InputError(fmt::format("the time_unit '{}' is none of ns, us, ms and s", row.cell(unit_)));
+    if (!scale || (unit_ != CsvRow::kNoColumn && row.cell(unit_).empty())) throw InputError(fmt::format("the time_unit '{}' is none of ns, us, ms and s", row.cell(unit_)));
     if (is_own_) cases_.named(name).backend = row.cell(backend_);
     cases_.add_time(name, {.real_time = *time * *scale});
   }

@@ -13,7 +13,7 @@ namespace {
 constexpr Index kLargestSize = Index{1} << 52;
 constexpr Index kLargestPair = Index{1} << 15;  // Kernels multiply strides and paddings in 32 bits.
 
-const Operation& find_operation(const std::string& name) {
+const Operation& find_operation(std::string_view name) {
   std::vector<std::string> names;
   for (const Operation* operation : operations()) {
     if (operation->name == name) return *operation;
@@ -96,7 +96,7 @@ Precision precision_of(const Operation& operation, const std::string& word) {
 
 CaseName parse_parts(std::string_view name) {
   const std::vector<std::string> parts = split(lower_case(name), "/");
-  const Operation& operation = find_operation(std::string(trim(parts.front())));
+  const Operation& operation = find_operation(trim(parts.front()));
   std::vector<std::string> keys;
   std::vector<std::string> words;
   for (const std::string& part : std::span(parts).subspan(1)) {

@@ -68,6 +68,7 @@ TEST(ForeignFiles, BadOnesGetTheirCause) {
       {R"({"benchmarks": [{"name": 1}], "context": {"bench_format": 2}})", "use a newer bench"},
       {"name,real_time,time_unit\na,1,ns\nb,1", "line 3: it is cut off"},
       {"name,real_time,time_unit\na,fast,ns\n", "line 2: the time 'fast'"},
+      {"name,real_time,time_unit\na,1,ns\nTotal,1,\n", "line 3: the time_unit ''"},
       {"name;real_time;time_unit\na;1,234;ns\n", "line 2: '1,234' is ambiguous"}};
   for (const auto& each : cases) EXPECT_TRUE(refuses([&] { parse_result(each.first); }, each.second));
 }
@@ -91,6 +92,7 @@ TEST(SizeTables, MapTheirColumnsToKeys) {
             (Entries{{"conv/n:2/c:1/h:8/w:9/k:3/r:4/s:5/stride:1x2/pad:1x0/fp32", 1}}));
   EXPECT_EQ(entries("hidden,batch,timesteps,precision\n8,2,5,FP16\n"),
             (Entries{{"lstm_seq/input:8/hidden:8/batch:2/steps:5/fp16", 1}}));
+  EXPECT_EQ(entries("#,problem\n\"# one, two\",\n#gemm\n1,add/n:8/fp32\n"), (Entries{{"add/n:8/fp32", 1}}));
   EXPECT_EQ(entries("operation,n\nactivation,8\n"), (Entries{{"activation/n:8/fp32", 1}}));
   EXPECT_EQ(parse_workload("m,n,k,notes\n1,2,3,x\n", Precision::bf16).entries, (Entries{{"gemm/m:1/n:2/k:3/bf16", 1}}));
   EXPECT_EQ(parse_workload("m,n,k,notes\n1,2,3,x\n").unused_columns, std::vector<std::string>{"notes"});
@@ -100,6 +102,7 @@ TEST(SizeTables, BadRowsGetTheirLine) {
   const std::vector<std::pair<std::string, std::string>> cases{
       {"m,n,k\n1,2,3\n1,,3\n", "line 3: the cell of n is empty"},
       {"m,n,k\n\n1,2.5,3\n", "line 3: bad problem"},
+      {"m,n,k\n1,2,3\n#DIV/0!,2,3\n", "line 3: bad problem"},
       {"m,n,kk\n1,2,3\n", "lacks the columns: k"},
       {"problem,count\nadd/n:1/fp32,2,5\n", "line 2: '5' is in no column"}};
   for (const auto& each : cases) EXPECT_TRUE(refuses([&] { parse_workload(each.first); }, each.second));
