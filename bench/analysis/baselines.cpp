@@ -55,8 +55,7 @@ StoredResult combined(const StoredResult& for_gpu, const StoredResult& for_cpu) 
 
 std::string slug(std::string_view text) {
   constexpr std::size_t kLongest = 80;
-  std::string plain = lower_case(text);
-  for (const char* noise : {"(r)", "(tm)", " cpu", " processor"}) plain = join(split(plain, noise), "");
+  const std::string plain = lower_case(plain_model(text));
   std::string name;
   for (const unsigned char letter : plain.substr(0, kLongest)) {
     if (std::isalnum(letter) != 0) {

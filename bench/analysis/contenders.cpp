@@ -14,7 +14,7 @@ namespace {
 std::string hardware_label(const Contender& machine) {
   const Machine& facts = machine.context().machine;
   if (machine.timings.uses_gpu() && facts.gpu) return facts.gpu->name;
-  return fmt::format("{} ({} threads)", facts.cpu.model, machine.context().settings.threads);
+  return fmt::format("{} ({} threads)", plain_model(facts.cpu.model), machine.context().settings.threads);
 }
 
 /// The hardware's name, and where two share it, as much of the file's name as tells them apart.

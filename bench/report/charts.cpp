@@ -8,6 +8,7 @@
 #include "bench/report/assets.hpp"
 #include "bench/report/escape.hpp"
 #include "bench/report/scale.hpp"
+#include "kernels/api/precision.hpp"
 
 namespace bench {
 namespace {
@@ -78,17 +79,17 @@ std::string shortened(const std::string& label) {
                    label.substr(std::min(label.size(), label.find(' ', label.size() - kLongest / 2)));
 }
 
-/// Its body and its height.
-std::pair<std::string, double> drawn(const BarChart& chart) {
+/// The body and the height of some of its bars.
+std::pair<std::string, double> drawn(const BarChart& chart, std::span<const Bar> bars) {
   constexpr double kStart = 8;
   constexpr double kRoomForText = 76;
   std::vector<double> values{1};
   for (const Bar& bar : chart.bars) values.push_back(std::min(bar.ratio.high, 2 * bar.ratio.value));
   const Scale scale({.from_zero = true}, values, kStart, kWidth - kRoomForText);
-  const double bottom = kBarPitch * static_cast<double>(chart.bars.size()) + 4;
+  const double bottom = kBarPitch * static_cast<double>(bars.size()) + 4;
   std::string body = bottom_axis(scale, chart.axis_label, 0, bottom);
   double top = 0;
-  for (const Bar& bar : chart.bars) {
+  for (const Bar& bar : bars) {
     body += text_at(kStart, top + 14, "start", shortened(bar.label), "halo");
     body += fmt::format(R"(<rect x="{}" y="{}" width="{:.1f}" height="13" class="mark {}"/>)", kStart, top + 19,
                         std::max(1.0, scale.pixel(bar.ratio.value) - kStart), bar.is_reference ? "reference" : "s0");
@@ -141,13 +142,21 @@ std::string plot_figure(const Plot& plot) {
 }
 
 std::string bar_figure(const BarChart& chart) {
-  const auto [body, height] = drawn(chart);
-  return fmt::format("<figure><h3>{}</h3>{}</figure>", xml_escaped(chart.title), svg(height, chart.title, body));
+  constexpr std::size_t kMostBars = 18;
+  std::string figures;
+  for (std::span<const Bar> rest = chart.bars; !rest.empty();) {
+    const std::size_t count = ceil_div(rest.size(), ceil_div(rest.size(), kMostBars));
+    const auto [body, height] = drawn(chart, rest.first(count));
+    figures += fmt::format("<figure><h3>{}</h3>{}</figure>", figures.empty() ? xml_escaped(chart.title) : "(continued)",
+                           svg(height, chart.title, body));
+    rest = rest.subspan(count);
+  }
+  return figures;
 }
 
 std::string bar_file(const BarChart& chart) {
   constexpr double kTitleHeight = 26;
-  const auto [body, height] = drawn(chart);
+  const auto [body, height] = drawn(chart, chart.bars);
   return fmt::format(
       R"svg(<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {0} {1}" width="{2}"><style>{3}</style>)svg"
       R"svg(<rect width="{0}" height="{1}" class="ground"/>{4}<g transform="translate(0 {5})">{6}</g></svg>)svg"

@@ -64,6 +64,7 @@ struct BarChart {
 
 /// HTML figures, with their titles, legends and captions.
 std::string plot_figure(const Plot& plot);
+/// A long one comes as several figures on one scale.
 std::string bar_figure(const BarChart& chart);
 
 /// A whole SVG file.

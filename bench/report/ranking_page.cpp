@@ -27,10 +27,10 @@ Table problem_table(const Ranking& ranking) {
   std::erase(others, ranking.reference);
   const bool shows_all_times = others.size() <= 3;
   const Contender& reference = ranking.machines[ranking.reference];
-  Table table{{{"problem", false}, {"time on " + reference.label}}};
+  Table table{{{"problem", false}, {"time on " + Ranking::tag(ranking.reference)}}};
   for (const std::size_t i : others) {
-    if (shows_all_times) table.columns.push_back({"time on " + ranking.machines[i].label});
-    table.columns.push_back({shows_all_times ? "its speed" : ranking.machines[i].label});
+    if (shows_all_times) table.columns.push_back({"time on " + Ranking::tag(i)});
+    table.columns.push_back({Ranking::tag(i) + " " + ranking.machines[i].label + (shows_all_times ? ", speed" : "")});
   }
   for (const std::string& problem : ranking.problems) {
     Row& row = table.rows.emplace_back(Row{.cells = {problem}, .sort_keys = {{}}});
@@ -135,7 +135,8 @@ std::string ranking_page(const Ranking& ranking) {
   } else if (!is_one_machine) {
     page.section("Price", "No prices were given. --price=FILE=AMOUNT adds speed for the money.");
   }
-  page.section("Every problem", "Speed is relative to " + reference + ". Click a title to sort.")
+  page.section("Every problem", "Speed is relative to " + Ranking::tag(ranking.reference) + ", " + reference +
+                                    ". Click a title to sort.")
       .sortable(problem_table(ranking));
   if (const Document section = left_out_section(ranking); !section.empty()) page.section("Left out").add(section);
   page.section("Configurations").add({configuration_table(ranking)});

@@ -4,6 +4,8 @@
 
 #include <cmath>
 
+#include "kernels/api/text.hpp"
+
 namespace bench {
 namespace {
 
@@ -24,6 +26,12 @@ bool same_gpu(const Machine& one, const Machine& other) {
   if (!one.gpu || !other.gpu) return !one.gpu && !other.gpu;
   return one.gpu->name == other.gpu->name && one.gpu->power_limit_watts == other.gpu->power_limit_watts &&
          std::abs(gibibytes(*one.gpu) - gibibytes(*other.gpu)) <= kMemoryTolerance * gibibytes(*one.gpu);
+}
+
+std::string plain_model(std::string_view model) {
+  std::string plain(model);
+  for (const char* filler : {"(R)", "(TM)", " CPU", " Processor"}) plain = join(split(plain, filler), "");
+  return plain;
 }
 
 std::string cpu_description(const Machine& machine) {

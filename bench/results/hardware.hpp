@@ -18,6 +18,9 @@ inline bool same_hardware(const Machine& one, const Machine& other) {
   return same_cpu(one, other) && same_gpu(one, other);
 }
 
+/// Without "(R)", "Processor" and the like.
+std::string plain_model(std::string_view model);
+
 std::string cpu_description(const Machine& machine);
 /// Empty without a GPU.
 std::string gpu_description(const Machine& machine);
