@@ -58,6 +58,20 @@ Contender* burst_run_of(const StoredResult& sustained, std::vector<Contender>& m
   return best != machines.end() && std::get<0>(closeness(*best)) ? &*best : nullptr;
 }
 
+void add_machines(std::span<const StoredResult> files, const RankingRequest& request, bool sustained,
+                  Ranking& ranking) {
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    if ((files[i].result.context.settings.sustain > 0) != sustained) continue;
+    Contender* machine = sustained ? burst_run_of(files[i], ranking.machines) : nullptr;
+    if (machine == nullptr)
+      machine = &ranking.machines.emplace_back(
+          Contender{.stored = &files[i], .timings = {files[i].result, {request.backends}}});
+    if (sustained) machine->sustained = &files[i];
+    if (i < request.prices.size() && request.prices[i]) machine->price = request.prices[i];
+    if (i == request.reference) ranking.reference = machine - ranking.machines.data();
+  }
+}
+
 std::string some_of(const std::vector<std::string>& labels) {
   return labels.size() <= 2 ? join(labels, " and ") : fmt::format("{} machines", labels.size());
 }
@@ -98,18 +112,7 @@ std::vector<std::string> unequal_conditions(std::span<const Contender> machines)
 
 Ranking gather_contenders(std::span<const StoredResult> files, const RankingRequest& request) {
   Ranking ranking{.gpu_time = request.gpu_time};
-  const PathChoice choice{request.backends};
-  for (const bool sustained : {false, true}) {
-    for (std::size_t i = 0; i < files.size(); ++i) {
-      if ((files[i].result.context.settings.sustain > 0) != sustained) continue;
-      Contender* machine = sustained ? burst_run_of(files[i], ranking.machines) : nullptr;
-      if (machine == nullptr)
-        machine = &ranking.machines.emplace_back(Contender{.stored = &files[i], .timings = {files[i].result, choice}});
-      if (sustained) machine->sustained = &files[i];
-      if (i < request.prices.size() && request.prices[i]) machine->price = request.prices[i];
-      if (i == request.reference) ranking.reference = machine - ranking.machines.data();
-    }
-  }
+  for (const bool sustained : {false, true}) add_machines(files, request, sustained, ranking);
   std::vector<Contender>& machines = ranking.machines;
   // One machine alone is its CPU against its GPU.
   if (const StoredResult* only = machines.front().stored; machines.size() == 1 && machines.front().timings.uses_gpu()) {

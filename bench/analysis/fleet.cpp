@@ -37,7 +37,8 @@ CaseResult relative_rounds(const std::vector<const CaseTable::value_type*>& rows
   return result;
 }
 
-void judge_members(FleetGroup& group, bool on_gpu, double threshold) {
+/// Also notes each member's faults.
+CaseTable tabulate(FleetGroup& group, bool on_gpu) {
   CaseTable table;
   for (std::size_t i = 0; i < group.members.size(); ++i) {
     for (const CaseResult& entry : group.members[i].stored->result.cases) {
@@ -46,6 +47,11 @@ void judge_members(FleetGroup& group, bool on_gpu, double threshold) {
       if (!entry.rounds.empty()) table.try_emplace(entry.name, group.members.size()).first->second[i] = &entry;
     }
   }
+  return table;
+}
+
+void judge_members(FleetGroup& group, bool on_gpu, double threshold) {
+  const CaseTable table = tabulate(group, on_gpu);
   group.cases = table.size();
   std::map<std::string, std::vector<const CaseTable::value_type*>> operations;  // "" stands for all of them.
   for (const auto& row : table) {

@@ -51,6 +51,7 @@ double least_noise_of(const Trend& trend) {
 
 void fit(Trend& trend, std::optional<double> threshold, double false_alarms) {
   std::vector<double> values;
+  values.reserve(trend.points.size());
   for (const Point& point : trend.points) values.push_back(std::log(point.time));
   const std::vector<Segment> segments = find_segments(values, least_noise_of(trend), false_alarms);
   const auto note = [&](bool is_creep, std::size_t first, std::size_t last, double shift) {

@@ -119,7 +119,6 @@ void add_workload(const Workload& workload, Ranking& ranking) {
 }
 
 void add_endurance(const RankingRequest& request, Ranking& ranking) {
-  std::map<std::size_t, std::map<std::string, double>> joules;
   for (std::size_t i = 0; i < ranking.machines.size(); ++i) {
     const Contender& machine = ranking.machines[i];
     if (machine.sustained == nullptr) continue;
@@ -137,9 +136,16 @@ void add_endurance(const RankingRequest& request, Ranking& ranking) {
                             fresh ? std::optional(fresh->time / timing->time) : std::nullopt,
                             median_reading(*timing->result, &Round::watts),
                             median_reading(*timing->result, &Round::joules)};
-      if (entry.joules) joules[i][problem] = *entry.joules;
+
       ranking.endurance.push_back(entry);
     }
+  }
+}
+
+void add_work_per_joule(Ranking& ranking) {
+  std::map<std::size_t, std::map<std::string, double>> joules;
+  for (const Endurance& entry : ranking.endurance) {
+    if (entry.joules) joules[entry.machine][entry.problem] = *entry.joules;
   }
   ranking.work_per_joule.resize(ranking.machines.size());
   if (joules.empty()) return;
@@ -196,6 +202,7 @@ Ranking rank(std::span<const StoredResult> files, const RankingRequest& request)
           fmt::format("The workload {} has no problem that every machine measured.", workload.name));
   }
   add_endurance(request, ranking);
+  add_work_per_joule(ranking);
   const std::vector<Contender>& machines = ranking.machines;
   if (machines.size() == 2 && machines[0].stored == machines[1].stored && ranking.gpu_time != "copy" &&
       ranking.overall.problems > 0) {

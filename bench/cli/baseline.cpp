@@ -77,10 +77,9 @@ struct BaselineList {
 
 }  // namespace
 
-int baseline_save_command(const Options& given) {
-  Options options = given;
-  if (!options.named.contains("--rounds")) options.settings.rounds = kBaselineRounds;
+int baseline_save_command(const Options& options) {
   Plan plan = make_plan(options, /*with_gpu=*/true);
+  if (!options.named.contains("--rounds")) plan.inventory.settings.rounds = kBaselineRounds;
   require_backends(options, plan.inventory);
   lock_folder(options.dir);
   require_writable(unused_path(options.dir, plan.inventory.machine));

@@ -94,7 +94,8 @@ std::string replaced(const std::string& text, const std::string& from, const std
   const std::vector<std::string> pieces = split(text, from);
   std::string result = pieces.front();
   for (const std::string& piece : std::span(pieces).subspan(1))
-    result += (piece.empty() || std::isalnum(static_cast<unsigned char>(piece.front())) == 0 ? to : from) + piece;
+    result.append(piece.empty() || std::isalnum(static_cast<unsigned char>(piece.front())) == 0 ? to : from)
+        .append(piece);
   return result;
 }
 
@@ -128,7 +129,8 @@ Facts without_user_names(const Facts& facts) {
     if (user.empty()) continue;
     for (const char* before : {"/", "-", "_"}) {
       // Part of a file's name is replaced only for a name too long to be there by chance.
-      if (*before == '/' || user.size() > 4) text = replaced(text, before + user, before + std::string("$USER"));
+      if (*before == '/' || user.size() > 4)
+        text = replaced(text, fmt::format("{}{}", before, user), fmt::format("{}$USER", before));
     }
   }
   return Json::parse(std::regex_replace(text, std::regex(R"(/(home|Users|users)/[^/:"\\ $]{1,64})"), "/$1/someone"))

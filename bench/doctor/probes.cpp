@@ -153,7 +153,10 @@ void probe_cudnn(const Loaded& cudnn, Library& facts) {
 void run_probe(std::span<const std::string> arguments) {
   const rlimit no_core{0, 0};  // A crash here is expected, and the doctor leaves nothing behind.
   setrlimit(RLIMIT_CORE, &no_core);
-  if (arguments.size() == 1) return arguments[0] == "cuda" ? probe_cuda() : probe_nvml();
+  if (arguments.size() == 1) {
+    arguments[0] == "cuda" ? probe_cuda() : probe_nvml();
+    return;
+  }
   if (arguments.size() != 3) throw InputError("a probe is not for use by hand");
   Library facts{arguments[0], arguments[1]};
   tell(facts);

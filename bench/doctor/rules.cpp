@@ -36,7 +36,7 @@ Diagnoses proof_rules(const Facts& facts, bool is_explained) {
 
 std::string pasteable(const std::string& path) {
   std::string quoted = shell_quoted(path);
-  for (const std::string name : {"$HOME", "$USER"}) quoted = join(split(quoted, name), "'\"" + name + "\"'");
+  for (const std::string name : {"$HOME", "$USER"}) quoted = join(split(quoted, name), fmt::format("'\"{}\"'", name));
   return quoted.starts_with("''\"") ? quoted.substr(2) : quoted;
 }
 

@@ -119,6 +119,7 @@ Plot roofline_of(const Contender& machine, const Roofs& roofs, double bandwidth,
 
 std::vector<BarChart> speed_bars(const Ranking& ranking) {
   std::vector<const Standing*> standings;
+  standings.reserve(ranking.workloads.size() + 1);
   for (const Standing& workload : ranking.workloads) standings.push_back(&workload);
   standings.push_back(&ranking.overall);
   const std::string axis = "speed relative to the reference (higher is faster)";

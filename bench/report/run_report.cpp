@@ -29,8 +29,9 @@ std::string gpu_line(const Machine& machine) {
 std::string roof_cell(const Summary& summary, const Context& context) {
   const std::optional<RoofShare> roof = roof_share(summary, context);
   if (!roof) return "-";
-  return fmt::format("{:.0f}% {}", 100 * roof->share,
-                     roof->bound == "arithmetic" ? "ALU" : (roof->bound == "memory" ? "mem" : "lat"));
+  const std::map<std::string_view, std::string_view> short_names{
+      {"arithmetic", "ALU"}, {"memory", "mem"}, {"launch", "lat"}};
+  return fmt::format("{:.0f}% {}", 100 * roof->share, short_names.at(roof->bound));
 }
 
 Paragraph roof_lines(const Context& context) {

@@ -47,8 +47,8 @@ void CaseCollector::add_aggregate(const std::string& name, std::string_view stat
 void CaseCollector::fold_suffixed_cases() {
   constexpr std::array<std::string_view, 8> kStatistics{"mean", "median", "stddev", "cv", "min", "max", "BigO", "RMS"};
   std::unordered_set<std::string> folded;
-  for (std::size_t i = 0, rows = cases_.size(); i < rows; ++i) {
-    const std::string name = cases_[i].name;
+  for (const CaseResult& entry : std::vector(cases_)) {  // A copy, since an aggregate may add its case.
+    const std::string& name = entry.name;
     const auto cut = name.rfind('_');
     if (cut == std::string::npos || cut == 0) continue;
     const std::string stem = name.substr(0, cut);
@@ -58,7 +58,7 @@ void CaseCollector::fold_suffixed_cases() {
     if (std::ranges::count(kStatistics, statistic) == 0 || !has_family) continue;
     if (statistic == "stddev" && !positions_.contains(stem + "_mean") && !positions_.contains(stem)) continue;
     folded.insert(name);
-    if (!cases_[i].rounds.empty()) add_aggregate(stem, statistic, cases_[i].rounds.front().real_time);
+    if (!entry.rounds.empty()) add_aggregate(stem, statistic, entry.rounds.front().real_time);
   }
   std::erase_if(cases_, [&](const CaseResult& entry) { return folded.contains(entry.name); });
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <utility>
 
 #include "kernels/api/errors.hpp"
 #include "kernels/api/text.hpp"
@@ -42,8 +43,16 @@ char guess_separator(const std::vector<std::string>& lines, std::string_view key
 bool is_comment(std::string_view line, char separator) {
   if (!line.starts_with('#')) return line.starts_with("sep=");
   const std::string_view cell = line.substr(0, line.find_first_of(std::string{separator, '\n'}));
-  const bool is_error = cell.find_first_of(" abcdefghijklmnopqrstuvwxyz") == std::string_view::npos && cell.find_first_of("!?/") != std::string_view::npos;
-  return !is_error && !(cell == "#" && line.size() > 2 && line[1] == separator && line[2] != separator && line[2] != '\n');
+  const bool is_error = cell.find_first_of(" abcdefghijklmnopqrstuvwxyz") == std::string_view::npos &&
+                        cell.find_first_of("!?/") != std::string_view::npos;
+  const bool is_title =
+      cell == "#" && line.size() > 2 && line[1] == separator && line[2] != separator && line[2] != '\n';
+  return !is_error && !is_title;
+}
+
+/// A spreadsheet puts quotes around a comment that has its separator in it.
+bool has_content(const CsvRow& row) {
+  return !std::ranges::all_of(row.cells, &std::string::empty) && !row.cells.front().starts_with("# ");
 }
 
 /// The mark that the number's own form shows to be decimal, or 0.
@@ -131,18 +140,18 @@ std::vector<CsvRow> parse_csv(std::string_view text, std::string_view key) {
       cell += plain[++i];
     } else if (letter == '"' && (quoted || cell.empty())) {
       quoted = !quoted;
+    } else if (letter == ' ' && cell.empty()) {
+      continue;
     } else if (quoted || (letter != separator && letter != '\n')) {
-      if (!cell.empty() || letter != ' ') cell += letter;
+      cell += letter;
     } else {
       row.cells.emplace_back(trim(cell));
       cell.clear();
-      if (letter != '\n') continue;
-      // A spreadsheet puts quotes around a comment that has its separator in it.
-      if (!std::ranges::all_of(row.cells, &std::string::empty) && !row.cells.front().starts_with("# ")) rows.push_back(std::move(row));
-      row = {line};
+      if (letter == '\n') rows.push_back(std::exchange(row, {line}));
     }
   }
   if (quoted) throw InputError("line " + std::to_string(row.line) + ": a quote is never closed");
+  std::erase_if(rows, std::not_fn(has_content));
   return rows;
 }
 

@@ -31,19 +31,23 @@ class TableReader {
 
   void take(const CsvRow& row, bool is_last) {
     const std::string name = row.cell(name_);
-    if (const Status status = status_of(row); status != Status::measured)
-      return cases_.add_unmeasured(name, status, row.cell(reason_));
+    if (const Status status = status_of(row); status != Status::measured) {
+      cases_.add_unmeasured(name, status, row.cell(reason_));
+      return;
+    }
     const std::optional<double> time = parse_number(row.cell(time_), mark_);
     const bool is_short = row.cells.size() <= (unit_ == CsvRow::kNoColumn ? time_ : std::max(time_, unit_));
     const bool is_no_time = name.ends_with("_BigO") || name.ends_with("_RMS") || name.ends_with("_cv");
     const std::optional<double> scale = nanoseconds_in(row.cell(unit_));
-    if (is_no_time && (!scale || row.cell(unit_).empty())) return;
+    const bool has_unit = scale && !row.cell(unit_).empty();
+    if (is_no_time && !has_unit) return;
     if (is_short && is_last && (time || row.cells.size() > 1 || name.find(' ') == std::string::npos))
       throw InputError("it is cut off before its end");
     // What the benchmark printed between its rows.
-    if (!time && !(scale && !row.cell(unit_).empty()) && (row.cell(time_).empty() || is_short)) return;
+    if (!time && !has_unit && (row.cell(time_).empty() || is_short)) return;
     if (!time) throw InputError(fmt::format("the time '{}' is not a number", row.cell(time_)));
-    if (!scale || (unit_ != CsvRow::kNoColumn && row.cell(unit_).empty())) throw InputError(fmt::format("the time_unit '{}' is none of ns, us, ms and s", row.cell(unit_)));
+    if (!scale || (unit_ != CsvRow::kNoColumn && row.cell(unit_).empty()))
+      throw InputError(fmt::format("the time_unit '{}' is none of ns, us, ms and s", row.cell(unit_)));
     if (is_own_) cases_.named(name).backend = row.cell(backend_);
     cases_.add_time(name, {.real_time = *time * *scale});
   }

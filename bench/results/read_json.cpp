@@ -35,20 +35,22 @@ std::string loose_text(const Json& object, const char* key) {
 class RowReader {
  public:
   void take(const Json& row) {
-    if (row.contains("states")) return take_nvbench(row);
     const std::string name = field_of(row, "name");
     const std::string type = field_of(row, "run_type");
     marks_aggregates_ = marks_aggregates_ || !type.empty();
-    if (field_of<bool>(row, "error_occurred"))
-      return cases_.add_unmeasured(name, Status::failed, field_of(row, "error_message"));
-    if (row.contains("skip_message"))
-      return cases_.add_unmeasured(name, Status::skipped, field_of(row, "skip_message"));
-    if (type != "aggregate") return take_round(row, name);
-
-    const auto cut = std::min(name.rfind('_'), name.size());
-    const std::string statistic = name.substr(std::min(cut + 1, name.size()));
-    if (statistic == "mean" || statistic == "median")
-      cases_.add_aggregate(name.substr(0, cut), statistic, loose_number(row, "real_time") * scale_of(row, name));
+    if (row.contains("states") && row["states"].is_array()) {
+      take_nvbench(row);
+    } else if (field_of<bool>(row, "error_occurred")) {
+      cases_.add_unmeasured(name, Status::failed, field_of(row, "error_message"));
+    } else if (row.contains("skip_message")) {
+      cases_.add_unmeasured(name, Status::skipped, field_of(row, "skip_message"));
+    } else if (type != "aggregate") {
+      take_round(row, name);
+    } else if (name.ends_with("_mean") || name.ends_with("_median")) {
+      const auto cut = name.rfind('_');
+      cases_.add_aggregate(name.substr(0, cut), name.substr(cut + 1),
+                           loose_number(row, "real_time") * scale_of(row, name));
+    }
   }
 
   void take_unmeasured(const Json& row) {

@@ -4,6 +4,7 @@
 
 namespace bench {
 
+// NOLINTBEGIN(misc-use-internal-linkage): lookup by argument does not see into an unnamed namespace.
 void fields(Request& request, auto field) {
   field("task", request.task);
   field("backend", request.backend);
@@ -32,6 +33,8 @@ void fields(Reply& reply, auto field) {
   field("gpu", reply.gpu);
   field("no_gpu_reason", reply.no_gpu_reason);
 }
+
+// NOLINTEND(misc-use-internal-linkage)
 
 std::string encode(const Request& request) { return dump(request) + "\n"; }
 std::string encode(const Reply& reply) { return dump(reply) + "\n"; }

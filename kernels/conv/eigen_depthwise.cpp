@@ -43,7 +43,7 @@ class ChannelsLast {
       for (Index column = 0; column < q;) {
         const Range taps = columns_[column];
         const Index corner = ((line / p * s.h + top) * s.w + column * s.stride.width - s.pad.width) * s.c;
-        float* out = y_ + (line * q + column) * s.c;
+        const Index out = (line * q + column) * s.c;
         const bool are_alike =
             column + kAtOnce <= q && taps.size() == s.s && columns_[column + kAtOnce - 1].size() == s.s;
         are_alike ? convolve<kAtOnce>(corner, {rows, taps}, out) : convolve<1>(corner, {rows, taps}, out);
@@ -55,14 +55,14 @@ class ChannelsLast {
  private:
   /// Neighbouring pixels that have the same taps inside the image. `corner` is where the first one's window starts.
   template <Index kPixels>
-  void convolve(Index corner, Tile taps, float* out) const {
+  void convolve(Index corner, Tile taps, Index out) const {
     Index channel = 0;
     for (; channel + kWidth <= shape_.c; channel += kWidth) sum<Vector, kPixels>(corner, taps, channel, out);
     for (; channel < shape_.c; ++channel) sum<Eigen::Array<float, 1, 1>, kPixels>(corner, taps, channel, out);
   }
 
   template <class Pack, Index kPixels>
-  void sum(Index corner, Tile taps, Index channel, float* out) const {
+  void sum(Index corner, Tile taps, Index channel, Index out) const {
     const Shape& s = shape_;
     std::array<Pack, kPixels> sums;
     sums.fill(Pack::Zero());
@@ -74,7 +74,7 @@ class ChannelsLast {
         for (Index i = 0; i < kPixels; ++i) sums[i] += weights * Eigen::Map<const Pack>(in + i * s.stride.width * s.c);
       }
     }
-    for (Index i = 0; i < kPixels; ++i) Eigen::Map<Pack>(out + i * s.c + channel) = sums[i];
+    for (Index i = 0; i < kPixels; ++i) Eigen::Map<Pack>(y_ + out + i * s.c + channel) = sums[i];
   }
 
   Shape shape_;
