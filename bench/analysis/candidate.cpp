@@ -6,26 +6,31 @@
 
 namespace bench {
 
-Timings::Timings(const Result& result, const PathChoice& choice) {
-  const std::vector<Summary> summaries = summarise(result.cases);
+namespace {
+
+std::vector<std::string> backends_for(const Result& result, const std::vector<std::string>& asked) {
   const auto has_measured = [&](const std::vector<std::string>& backends) {
     return std::ranges::any_of(result.cases, [&](const CaseResult& entry) {
       return !entry.rounds.empty() && std::ranges::count(backends, entry.backend) > 0;
     });
   };
-  std::vector<std::string> backends = choice.backends;
-  if (backends.empty()) backends = {"cublas", "cudnn"};
-  if (choice.backends.empty() && !has_measured(backends)) backends = {"cuda"};
+  if (has_measured(asked)) return asked;
   // A machine without a GPU stays a candidate whichever GPU path is asked for.
-  if (!has_measured(backends) && !has_measured({"cuda", "cublas", "cudnn"})) backends = {std::string(kCpuBackend)};
-  backends_ = backends;
-  std::ranges::stable_sort(backends_, {}, is_gpu_backend);
+  const std::vector<std::string> libraries{"cublas", "cudnn"};
+  const std::vector<std::string> own{"cuda"};
+  if (!has_measured(libraries) && !has_measured(own)) return {std::string(kCpuBackend)};
+  if (!asked.empty()) return asked;
+  return has_measured(libraries) ? libraries : own;
+}
 
+}  // namespace
+
+Timings::Timings(const Result& result, const PathChoice& choice) : backends_(backends_for(result, choice.backends)) {
   std::set<std::string> seen;
-  for (const Summary& summary : summaries) {
+  for (const Summary& summary : summarise(result.cases)) {
     const CaseResult& entry = *summary.result;
     if (seen.insert(summary.problem).second) problems_.push_back(summary.problem);
-    if (std::ranges::count(backends, entry.backend) == 0) continue;
+    if (std::ranges::count(backends_, entry.backend) == 0) continue;
     if (!summary.is_measured()) {
       reasons_.emplace(summary.problem,
                        entry.is_fault() ? to_string(entry.status) + ": " + entry.reason : entry.reason);

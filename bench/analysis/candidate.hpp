@@ -36,7 +36,7 @@ class Timings {
   [[nodiscard]] const std::vector<std::string>& problems() const { return problems_; }
   /// Those that were really taken.
   [[nodiscard]] const std::vector<std::string>& backends() const { return backends_; }
-  [[nodiscard]] bool uses_gpu() const { return is_gpu_backend(backends_.back()); }
+  [[nodiscard]] bool uses_gpu() const { return std::ranges::any_of(backends_, is_gpu_backend); }
 
  private:
   std::map<std::string, Timing> timings_;
