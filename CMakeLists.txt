@@ -28,6 +28,8 @@ if(BENCH_WERROR)
   add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Werror>)
 endif()
 
+add_link_options(LINKER:--enable-new-dtags) # So that LD_LIBRARY_PATH wins, which conda's flags would prevent.
+
 if(BENCH_FUZZ)
   add_compile_options(-g1 -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
 endif()

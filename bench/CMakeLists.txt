@@ -4,6 +4,8 @@ function(bench_layer folder)
   list(FILTER sources EXCLUDE REGEX "/main.cpp$")
   add_library(bench_${folder} STATIC ${sources})
   target_link_libraries(bench_${folder} PUBLIC fmt::fmt ${ARGN})
+  # Most of a file's time goes to the same templates, so several are compiled as one.
+  set_target_properties(bench_${folder} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 10)
 endfunction()
 add_compile_options($<$<CONFIG:Release>:-O2>)
 

@@ -25,7 +25,7 @@ Judge add_smoke_test(Experiment& experiment) {
     finding.evidence.emplace_back(std::move(table));
     finding.decide(experiment, {gpu}, true);
     // Here a GPU that ran and got it wrong is an answer.
-    if (experiment.result(gpu).is_fault()) finding.verdict = Verdict::not_reproduced;
+    if (experiment.result(gpu).is_fault()) finding.verdict = ClaimVerdict::not_reproduced;
     return finding;
   };
 }

@@ -13,9 +13,9 @@
 
 namespace bench {
 
-enum class Verdict : std::uint8_t { reproduced, not_reproduced, not_measured };
+enum class ClaimVerdict : std::uint8_t { reproduced, not_reproduced, not_measured };
 
-inline std::string to_string(Verdict verdict) {
+inline std::string to_string(ClaimVerdict verdict) {
   return std::array{"reproduced", "not reproduced", "not measured"}.at(static_cast<std::size_t>(verdict));
 }
 
@@ -27,7 +27,7 @@ struct Finding {
   std::optional<double> claimed;
   std::optional<Interval> measured;
   std::string measure;  ///< What `measured` is the ratio of.
-  Verdict verdict = Verdict::not_measured;
+  ClaimVerdict verdict = ClaimVerdict::not_measured;
   std::string reason;     ///< Why it is not measured.
   bool is_fault = false;  ///< The measurements contradict each other.
   std::optional<Index> parameters;
@@ -39,9 +39,9 @@ struct Finding {
     for (const Experiment::Ticket ticket : needed) {
       if (reason.empty() && !experiment.has(ticket)) reason = experiment.result(ticket).reason;
     }
-    verdict = holds ? Verdict::reproduced : Verdict::not_reproduced;
+    verdict = holds ? ClaimVerdict::reproduced : ClaimVerdict::not_reproduced;
     if (reason.empty()) return;
-    verdict = Verdict::not_measured;
+    verdict = ClaimVerdict::not_measured;
     measured.reset();
   }
 };

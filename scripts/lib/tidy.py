@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 TIDY = "clang-tidy-22"
+CONFIG = Path(__file__).resolve().parents[2] / ".clang-tidy"
 
 
 def output_of(*command: str) -> str:
@@ -35,7 +36,11 @@ def clang_flags(source: Path, command: str) -> list[str]:
 
 
 def check(source: Path, flags: list[str]) -> bool:
-    done = subprocess.run([TIDY, "--quiet", str(source), "--", *flags], capture_output=True, text=True)
+    # A unity file is made of includes of sources.
+    checks = ["--checks=-bugprone-suspicious-include"] if source.suffix == ".cxx" else []
+    done = subprocess.run(
+        [TIDY, "--quiet", f"--config-file={CONFIG}", *checks, str(source), "--", *flags], capture_output=True, text=True
+    )
     if done.returncode != 0:
         print(done.stdout or done.stderr, flush=True)
     return done.returncode == 0
@@ -45,7 +50,8 @@ def main(build: Path, pattern: str = "") -> int:
     units: dict[Path, list[str]] = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
         source = Path(entry["file"])
-        if not source.is_relative_to(build) and re.search(pattern, str(source)):
+        is_ours = not source.is_relative_to(build) or source.parent.name == "Unity"
+        if is_ours and re.search(pattern, str(source)):
             units.setdefault(source, clang_flags(source, entry["command"]))
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         passed = list(pool.map(check, units, units.values()))

@@ -88,11 +88,13 @@ class Doctor(BenchTest):
 
     def test_cudnn_of_two_folders_or_with_a_part_cut_short(self):
         real = self.real_cudnn()
-        part = self.lib / next(real.parent.glob("libcudnn_graph.so.9*")).name
-        shutil.copy(real.parent / part.name, part)
-        if real.name == "libcudnn.so.9":  # Without versions in the names, only the folder tells.
-            self.assertIn("$HOME/lib/libcudnn_graph", self.findings()["cudnn-mixed"]["message"])
-        os.truncate(part, 5000)
+        shutil.copy(real, self.lib / "libcudnn.so.9")
+        for part in real.parent.glob("libcudnn_*.so.9*"):
+            (self.lib / part.name).symlink_to(part)
+        self.assertIn("$HOME/lib/libcudnn.so.9 comes with", self.findings()["cudnn-mixed"]["message"])
+        for part in list(self.lib.glob("libcudnn_graph*")):
+            part.unlink()
+            part.write_bytes(MOCK.read_bytes()[:3000])
         self.assertIn("is cut short", self.findings()["cudnn-incomplete"]["message"])
 
     def test_frameworks_are_asked_in_their_own_interpreter(self):
