@@ -17,7 +17,7 @@ if any(Path("/dev").glob("nvidia[0-9]*")):
 class Doctor(BenchTest):
     def setUp(self):
         super().setUp()
-        self.lib = self.folder / "someone" / "lib"
+        self.lib = self.folder / "private-home" / "lib"
         self.lib.mkdir(parents=True)
         self.environment |= {"LD_LIBRARY_PATH": str(self.lib), "HOME": str(self.lib.parent), "SECRET": "hunter2"}
         for name in ["CUDA_VISIBLE_DEVICES", "NVIDIA_VISIBLE_DEVICES", "SLURM_JOB_ID"]:
@@ -25,7 +25,7 @@ class Doctor(BenchTest):
 
     def findings(self, *options, code=0):
         printed = self.bench("doctor", "--format=json", *options, code=code).stdout
-        self.assertNotRegex(printed, "someone|hunter2")
+        self.assertNotRegex(printed, "private-home|hunter2")
         self.report = strict_json(printed)
         return {finding["id"]: finding for finding in self.report["findings"]}
 
