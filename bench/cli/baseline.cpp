@@ -85,8 +85,7 @@ int baseline_save_command(const Options& options) {
   require_writable(unused_path(options.dir, plan.inventory.machine));
   const ResultFolder folder = read_baselines(options);
   const StoredResult* earlier = options.replace ? nullptr : own_baseline(folder.results, plan.inventory.machine);
-  if (earlier != nullptr)
-    plan.inventory.settings = inherited_settings(options, earlier->result.context, plan.inventory);
+  if (earlier != nullptr) inherit_settings(options, earlier->result.context, plan.inventory);
 
   const std::vector<Job> jobs = jobs_for(plan.cases, Task::measure);
   Result result{make_context(options.selection, plan.inventory.settings, plan.inventory.machine), blank_results(jobs)};

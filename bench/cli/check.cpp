@@ -36,8 +36,9 @@ bool names_problems(const Options& options) {
 /// Leaves the baseline with the cases that the options select, whether or not this build still has them.
 void narrow(const Options& options, std::span<const Case> selected, Result& baseline) {
   const NameFilter passes = name_filter(options.selection.filter);
+  std::set<std::string> planned;
+  for (const Case& each : selected) planned.insert(each.name());
   std::set<std::string> wanted;
-  for (const Case& each : selected) wanted.insert(each.name());
   for (const CaseName& name :
        names_problems(options) ? selected_problems(options.selection) : std::vector<CaseName>{}) {
     for (const std::string& backend : backend_names())
@@ -45,7 +46,7 @@ void narrow(const Options& options, std::span<const Case> selected, Result& base
   }
   const std::vector<std::string>& backends = options.selection.backends;
   std::erase_if(baseline.cases, [&](const CaseResult& entry) {
-    if (std::ranges::count(selected, entry.name, &Case::name) > 0) return false;
+    if (planned.contains(entry.name)) return false;
     // Rows that PyTorch timed are not for bench to measure.
     return entry.backend.starts_with("torch") || !passes(entry.name) ||
            (names_problems(options) && !wanted.contains(entry.name)) ||
@@ -82,7 +83,7 @@ std::pair<Checked, std::string> against_baseline(const Options& options, const T
     throw InputError("the selection matches no case of " + baseline.path);
   if (!names_problems(options)) plan.cases = cases_in(baseline.result);
 
-  inventory.settings = inherited_settings(options, baseline.result.context, inventory);
+  inherit_settings(options, baseline.result.context, inventory);
   const Context context = make_context(options.selection, inventory.settings, inventory.machine);
   // Measuring cannot make these comparable.
   std::erase_if(plan.cases, [&](const Case& each) {

@@ -24,8 +24,7 @@ bool wants_gpu(const Options& options) {
 void explain_gpu_fault(Machine& machine) {
   const doctor::Diagnoses found =
       doctor::driver_rules(doctor::without_user_names(doctor::gather_driver_facts(doctor::kProbeSeconds)));
-  const auto cause = std::ranges::min_element(
-      found, {}, [](const doctor::Diagnosis& each) { return std::pair(each.id != "no-gpu", each.severity); });
+  const auto cause = std::ranges::min_element(found, {}, &doctor::Diagnosis::precedence);
   if (cause == found.end() || cause->severity == doctor::Severity::warning) return;
   const std::string symptom = machine.unavailable.at(std::string(kGpuBackend));
   for (auto& [backend, reason] : machine.unavailable) {
@@ -72,9 +71,9 @@ void require_backends(const Options& options, const Inventory& inventory) {
   }
 }
 
-Settings inherited_settings(const Options& options, const Context& baseline, Inventory& inventory) {
-  Settings settings = inventory.settings;
-  if (baseline.is_foreign()) return settings;
+void inherit_settings(const Options& options, const Context& baseline, Inventory& inventory) {
+  if (baseline.is_foreign()) return;
+  Settings& settings = inventory.settings;
   const auto inherit = [&](const char* option, auto member) {
     if (!options.named.contains(option)) settings.*member = baseline.settings.*member;
   };
@@ -85,11 +84,10 @@ Settings inherited_settings(const Options& options, const Context& baseline, Inv
   inherit("--host-memory", &Settings::host_memory);
   inherit("--min-time", &Settings::min_time);
   inherit("--seed", &Settings::seed);
-  if (!same_cpu(baseline.machine, inventory.machine)) return settings;
+  if (!same_cpu(baseline.machine, inventory.machine)) return;
   if (stored.threads > 0 && stored.threads <= inventory.machine.cpu.threads) inherit("--threads", &Settings::threads);
   if (std::ranges::count(supported_isas(), stored.isa) > 0) inherit("--isa", &Settings::isa);
   inventory.backends.front().module = module_path(std::string(kCpuBackend), settings);
-  return settings;
 }
 
 void add_roofs(const Options& options, const Inventory& inventory, Result& result) {

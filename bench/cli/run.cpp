@@ -40,7 +40,6 @@ int run_on_one_device(const Options& options, const Plan& plan) {
   result.context.complete = run_rounds(runner, plan.inventory, jobs, options.settings.rounds,
                                        std::span(result.cases).first(jobs.size()), hooks);
   result = reached(std::move(result));
-  runner.retire();
   add_roofs(options, plan.inventory, result);
 
   // The file goes first, since a closed pipe ends the program.

@@ -47,9 +47,7 @@ Diagnoses diagnose(const Facts& facts) {
   add(proof_rules(facts, std::ranges::count(found, Severity::error, &Diagnosis::severity) > 0));
   add(environment_rules(facts));
   add(framework_rules(facts));
-  // That there is no GPU at all is no fault, but it is the first thing to know.
-  std::ranges::stable_sort(found, {},
-                           [](const Diagnosis& each) { return std::pair(each.id != "no-gpu", each.severity); });
+  std::ranges::stable_sort(found, {}, &Diagnosis::precedence);
   return found;
 }
 

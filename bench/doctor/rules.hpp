@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "bench/doctor/facts.hpp"
@@ -16,6 +17,9 @@ struct Diagnosis {
   Severity severity = Severity::info;
   std::string message;  ///< The fault with its evidence.
   std::string fix;      ///< A command to paste, with a comment where it needs one.
+
+  /// Lower comes first. That there is no GPU at all is no fault, but it is the first thing to know.
+  [[nodiscard]] std::pair<bool, Severity> precedence() const { return {id != "no-gpu", severity}; }
 };
 using Diagnoses = std::vector<Diagnosis>;
 
