@@ -21,8 +21,14 @@ endif()
 
 # The static runtime lets a module load, and say what is wrong, on a machine with no CUDA libraries.
 bench_add_module(module_cuda cuda cuda cuda/describe.cpp cuda/gpu_device.cpp cuda/nvml.cpp cuda/stream_kernels.cu
-                 cuda/tiled/matrix_product.cu)
-target_link_libraries(module_cuda PRIVATE CUDA::cudart_static ${CMAKE_DL_LIBS})
+                 cuda/tiled/mma_product.cu cuda/tiled/simt_product.cu)
+target_link_libraries(module_cuda PRIVATE CUDA::cudart_static ${CMAKE_DL_LIBS} hopper_kernels)
+
+# wgmma needs the target sm_90a, which no other card runs. bench_implement(hopper ...) adds to this part of the module.
+add_library(hopper_kernels OBJECT cuda/hopper/tensor_map.cpp cuda/hopper/wgmma_product.cu)
+target_link_libraries(hopper_kernels PRIVATE kernels_api CUDA::cudart_static)
+set_target_properties(hopper_kernels PROPERTIES CUDA_ARCHITECTURES 90a-real)
+set_property(GLOBAL PROPERTY BENCH_MODULES_hopper hopper_kernels)
 
 if(TARGET CUDA::cublas AND TARGET CUDA::cublasLt)
   bench_add_module(module_cublas cublas cublas cublas/handles.cpp cublas/matmul.cpp)

@@ -1,25 +1,26 @@
 // Convolution as the product y[pixels,k] = patches[pixels,r·s·c] · filterᵀ, where the patches are never built: the
-// operand works out each element's place in the image. One block a tile of one group. fp32, NHWC.
-#include "kernels/api/backend.hpp"
+// operand works out each element's place in the image. One block a tile of one group.
 #include "kernels/backends/cuda/divisor.cuh"
+#include "kernels/backends/cuda/tiled/mma_loop.cuh"
 #include "kernels/backends/cuda/tiled/product.cuh"
 #include "kernels/backends/cuda/tiled/simt_loop.cuh"
-#include "kernels/conv/problem.hpp"
+#include "kernels/conv/cuda_convolution.cuh"
 
 namespace bench::conv {
 namespace {
 
 using namespace gpu;
 
+template <class Stored>
 struct Patches {
-  using Element = float;
+  using Element = Stored;
   static constexpr bool kAlongDepth = true;
   struct Line {
     int top, left;    ///< Of the patch, which may start in the padding.
     unsigned offset;  ///< Of that corner in x; it may wrap, and adding a valid tap's offset unwraps it.
   };
 
-  Patches(const float* x, const Shape& shape)
+  Patches(const Element* x, const Shape& shape)
       : x(x),
         by_q(shape.q()),
         by_p(shape.p()),
@@ -31,9 +32,9 @@ struct Patches {
         group_c(shape.group_c()),
         pixels(shape.pixels()),
         depth(shape.depth()),
-        stride{narrow(shape.stride.width), narrow(shape.stride.height)},
-        pad{narrow(shape.pad.width), narrow(shape.pad.height)},
-        dilation{narrow(shape.dilation.width), narrow(shape.dilation.height)},
+        stride(xy(shape.stride)),
+        pad(xy(shape.pad)),
+        dilation(xy(shape.dilation)),
         aligned(rows_are_aligned(x, shape.group_c())) {}
 
   __device__ Line line(int index) const {
@@ -44,7 +45,7 @@ struct Patches {
     return {top, left, ((image * h + top) * w + left) * c + blockIdx.z * group_c};
   }
 
-  __device__ Address<float> at(const Line& line, int k) const {
+  __device__ Address<Element> at(const Line& line, int k) const {
     const auto [tap, channel] = by_channels.split(k);
     const auto [r, s] = by_s.split(tap);
     const unsigned down = r * dilation.y;
@@ -53,7 +54,7 @@ struct Patches {
             k < depth && line.top + down < h && line.left + right < w};
   }
 
-  const float* x;
+  const Element* x;
   Divisor by_q, by_p, by_channels, by_s;
   unsigned h, w, c, group_c;  // Unsigned, so that one comparison finds the padding on both sides.
   int pixels, depth;
@@ -61,40 +62,44 @@ struct Patches {
   bool aligned;
 };
 
-struct GroupFilters : DepthMajor<float> {
-  using DepthMajor::DepthMajor;
-  __device__ Line line(int index) const {
-    Line filter = DepthMajor::line(index);
-    filter.start += blockIdx.z * lines * depth;
+template <class Element>
+struct GroupFilters : DepthMajor<Element> {
+  using Base = DepthMajor<Element>;
+  using Base::Base;
+  __device__ typename Base::Line line(int index) const {
+    typename Base::Line filter = Base::line(index);
+    filter.start += blockIdx.z * this->lines * this->depth;
     return filter;
   }
 };
 
-struct StoreGroup : StoreRows {
-  using StoreRows::StoreRows;
+template <class Element>
+struct StoreGroup : StoreRows<Element> {
+  using StoreRows<Element>::StoreRows;
   __device__ void operator()(int row, int column, float4 sums) const {
-    StoreRows group = *this;
-    group.data += blockIdx.z * columns;
+    StoreRows<Element> group = *this;
+    group.data += blockIdx.z * this->columns;
     group(row, column, sums);
   }
 };
 
-std::string supports(const Problem& problem) {
-  const Shape shape = shape_of(problem);
-  if (shape.nchw) return "the own convolution takes only NHWC";
-  return shape.groups > Index{kMostGridRows} ? "the own convolution takes at most 65535 groups" : "";
-}
-
-Launch prepare(const Setup& setup) {
-  const Shape shape = shape_of(setup.problem);
-  return fastest_product(setup, "", {shape.pixels(), shape.group_k(), shape.depth(), shape.groups},
-                         Patches(setup.tensor<float>(kX), shape),
-                         GroupFilters(setup.tensor<float>(kFilter), shape.group_k(), shape.depth()),
-                         StoreGroup(setup.tensor<float>(kY), shape.group_k(), shape.k),
-                         LoopList<Simt128x64, Simt32x64, Simt128x64, Simt128x128>{});
-}
-
-const Register kCuda([] { return Implementation{"cuda", {"conv"}, {Precision::fp32}, supports, prepare}; });
+template <class Element>
+using Loops = std::conditional_t<std::is_same_v<Element, float>, LoopList<void, Simt32x64, Simt128x64, Simt128x128>,
+                                 LoopList<void, Mma64x32, Mma64x64, Mma128x64, Mma128x128>>;
 
 }  // namespace
+
+template <class Element>
+std::vector<Candidate> implicit_gemms(const Setup& setup, const Convolution<Element>& convolution) {
+  const Shape& shape = convolution.shape;
+  return product_candidates(setup, "", {shape.pixels(), shape.group_k(), shape.depth(), shape.groups},
+                            Patches(convolution.x, shape),
+                            GroupFilters<Element>(convolution.filter, shape.group_k(), shape.depth()),
+                            StoreGroup<Element>(convolution.y, shape.group_k(), shape.k), Loops<Element>{});
+}
+
+template std::vector<Candidate> implicit_gemms(const Setup&, const Convolution<float>&);
+template std::vector<Candidate> implicit_gemms(const Setup&, const Convolution<__half>&);
+template std::vector<Candidate> implicit_gemms(const Setup&, const Convolution<__nv_bfloat16>&);
+
 }  // namespace bench::conv

@@ -127,6 +127,12 @@ std::vector<SuiteEntry> suites() {
         "n:3/c:3/h:9/w:5/k:3/r:3/s:3/stride:1x3/pad:1/groups:3", "n:5/c:272/h:5/w:6/k:20/r:1/s:1/stride:2/pad:0"}) {
     both_layouts(Suite::edge, sizes, {fp32, fp16});
   }
+  // Enough channels for Hopper's boxes; and depthwise filters of more and fewer rows than a window.
+  for (const char* sizes : {"n:3/c:72/h:23/w:19/k:264/r:3/s:2/stride:2x1/pad:1x2/dilation:1x3",
+                            "n:1/c:32/h:6/w:40/k:21/r:1/s:3/stride:1x3/pad:2x0",
+                            "n:2/c:24/h:11/w:6/k:24/r:5/s:2/stride:1x2/pad:2x1/groups:24"}) {
+    entries.push_back({Suite::edge, sizes, {fp16, bf16}});
+  }
   return entries;
 }
 

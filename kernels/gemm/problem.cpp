@@ -99,6 +99,9 @@ std::vector<SuiteEntry> suites() {
     entries.push_back({Suite::edge, "m:67/n:131/k:37/trans:" + trans});
     entries.push_back({Suite::edge, "m:136/n:264/k:136/trans:" + trans, {fp32, bf16}});
   }
+  // More tiles than a card has multiprocessors, and more slices than a ring has stages.
+  entries.push_back({Suite::edge, "m:2200/n:2056/k:200", {bf16}});
+  entries.push_back({Suite::edge, "m:264/n:520/k:840/trans:nt", {fp16}});
   for (const char* sizes : {"m:1/n:1/k:1", "m:1/n:257/k:509", "m:257/n:1/k:509", "m:130/n:129/k:1", "m:5/n:3/k:4099"}) {
     entries.push_back({Suite::edge, sizes});
   }

@@ -2,6 +2,7 @@
 #include <map>
 
 #include "kernels/api/backend.hpp"
+#include "kernels/backends/cuda/tiled/tensor_product.hpp"
 #include "kernels/lstm/cuda_layer.cuh"
 #include "kernels/lstm/cuda_operands.cuh"
 #include "kernels/lstm/cuda_overlap.cuh"
@@ -11,21 +12,41 @@ namespace {
 
 using namespace gpu;
 
+/// In fp16 and bf16 the weights are constant, so a copy holds them in the order of the product's columns.
 template <class Element>
 Launch prepare_projection(const Setup& setup, const std::string& label, const OwnLayer<Element>& layer) {
   const Index rows = layer.steps * layer.batch;
   const Index columns = kGates * layer.hidden;
-  const auto product = [&](const Element* x, const Element* weights, Index depth) {
-    return fastest_product(
-        setup, label, {rows, columns, depth}, DepthMajor(x, rows, depth), GateRows<Element>(weights, columns, depth),
-        StoreRows(reinterpret_cast<float*>(layer.gates), columns, columns), ProjectionLoops<Element>{});
+  const Padded<Element> weights(setup, columns, layer.input);
+  weights.fill(GateRows<Element>(layer.input_weights, columns, layer.input));
+  Sequence sequence(setup);
+  const TensorProduct<Element, float> product{rows,
+                                              columns,
+                                              layer.input,
+                                              aligned_factor(sequence, layer.x, rows, layer.input, true),
+                                              {weights.data(), columns, weights.depth(), true},
+                                              reinterpret_cast<float*>(layer.gates)};
+  const Launch best = fastest_of(setup, tensor_products(setup, label, product));
+  sequence.add({[weights, run = best.run] { run(); }, best.algorithm});
+  return sequence.launch();
+}
+
+/// In fp32 training changes the weights, so the product reads them where they are.
+Launch prepare_projection(const Setup& setup, const std::string& label, const OwnLayer<float>& layer) {
+  const Index rows = layer.steps * layer.batch;
+  const Index columns = kGates * layer.hidden;
+  const auto product = [&](const float* x, const float* weights, Index depth) {
+    return fastest_of(setup, product_candidates(setup, label, {rows, columns, depth}, DepthMajor(x, rows, depth),
+                                                GateRows<float>(weights, columns, depth),
+                                                StoreRows(reinterpret_cast<float*>(layer.gates), columns, columns),
+                                                LoopList<void, Simt32x64, Simt64x128, Simt128x128>{}));
   };
   const DepthMajor x(layer.x, rows, layer.input);
   const DepthMajor weights(layer.input_weights, columns, layer.input);
   if (x.aligned && weights.aligned) return product(x.data, weights.data, layer.input);
 
-  const Padded<Element> padded_x(setup, rows, layer.input);
-  const Padded<Element> padded_weights(setup, columns, layer.input);
+  const Padded<float> padded_x(setup, rows, layer.input);
+  const Padded<float> padded_weights(setup, columns, layer.input);
   padded_x.fill(x);
   padded_weights.fill(weights);
   const Launch padded = product(padded_x.data(), padded_weights.data(), padded_x.depth());

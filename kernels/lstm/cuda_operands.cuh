@@ -10,7 +10,7 @@
 namespace bench::lstm {
 
 /// The row of a weight matrix [4,hidden,depth] behind column `index` of a product whose columns go unit by unit. So
-/// the four sums that a thread ends with are one unit's four gates, and no weights are repacked.
+/// the four sums that a thread ends with are one unit's four gates.
 __device__ __forceinline__ int gate_row(int index, int hidden) { return index % kGates * hidden + index / kGates; }
 
 template <class Element>
@@ -52,11 +52,6 @@ struct Joined {
   int first_depth, second_depth, lines;
   bool aligned;
 };
-
-template <class Element>
-using ProjectionLoops = std::conditional_t<std::is_same_v<Element, float>,
-                                           gpu::LoopList<void, gpu::Simt32x64, gpu::Simt64x128, gpu::Simt128x128>,
-                                           gpu::LoopList<void, gpu::Mma64x32, gpu::Mma64x64, gpu::Mma128x128>>;
 
 template <class Element>
 using StepLoops = std::conditional_t<std::is_same_v<Element, float>,

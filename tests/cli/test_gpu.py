@@ -5,6 +5,9 @@ import unittest
 from harness import BRIEF, BenchTest, exit_unless_gpu
 
 
+PORTABLE = {"cuda", "cuda-step", "cuda-grid", "cuda-naive", "cuda-tiled", "cuda-registers"}
+
+
 class Gpu(BenchTest):
     def verified(self, *arguments):
         cases = self.json("verify", "--require-gpu", *arguments)["cases"]
@@ -16,12 +19,12 @@ class Gpu(BenchTest):
     def test_every_variant_of_the_own_kernels_on_the_edge_shapes(self):
         names = self.verified("--backend=cuda", "--variants")
 
-        self.assertLessEqual({"cuda", "cuda-step", "cuda-grid"}, {name.split("/")[-1] for name in names})
+        self.assertLessEqual(PORTABLE, {name.split("/")[-1] for name in names})
 
     def test_the_paths_of_cards_without_clusters(self):
         self.environment["BENCH_NO_CLUSTERS"] = "1"
-        names = self.verified("--backend=cuda", "--variants", "--suite=edge", "--filter=gemm|lstm")
-        self.assertEqual({name.split("/")[-1] for name in names}, {"cuda", "cuda-step", "cuda-grid"})
+        names = self.verified("--backend=cuda", "--variants", "--suite=edge", "--filter=gemm|conv|lstm")
+        self.assertEqual({name.split("/")[-1] for name in names} - {"cuda-mma"}, PORTABLE)
 
     def test_own_kernels_on_random_shapes(self):
         self.assertGreater(len(self.verified("--backend=cuda", "--random=3")), 30)

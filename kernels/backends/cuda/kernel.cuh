@@ -5,6 +5,7 @@
 #include <cuda_fp16.h>
 #include <cuda_runtime.h>
 
+#include <limits>
 #include <numbers>
 
 #include "kernels/backends/cuda/runtime.hpp"
@@ -23,6 +24,18 @@ inline constexpr unsigned kMostGridRows = 65535;  ///< The limit of a grid's sec
 
 /// Kernels index in 32 bits. That is safe because no case with a tensor of 2^31 elements reaches them.
 constexpr int narrow(Index value) { return static_cast<int>(value); }
+
+/// The size of a tensor that a kernel makes for itself, and which may be larger than any of the case's.
+inline Index indexable(std::initializer_list<Index> sizes) {
+  Index count = 1;
+  for (const Index size : sizes) {
+    if (size > std::numeric_limits<int>::max() / count) throw Unsupported("has a tensor of 2^31 elements or more");
+    count *= size;
+  }
+  return count;
+}
+
+inline int2 xy(Extent extent) { return {narrow(extent.width), narrow(extent.height)}; }
 
 /// The widest access that a thread can make.
 template <class Element>
@@ -50,6 +63,24 @@ __device__ __forceinline__ uint4 bits_of(const Vector<Element>& vector) {
 template <class Element>
 __device__ __forceinline__ void store_vector(Element* to, const Vector<Element>& vector) {
   *reinterpret_cast<uint4*>(to) = bits_of(vector);
+}
+
+/// Two sums, rounded for storing side by side.
+template <class Element>
+__device__ __forceinline__ auto pair_of(float first, float second) {
+  if constexpr (std::is_same_v<Element, float>) {
+    return float2{first, second};
+  } else {
+    unsigned bits;
+    if constexpr (std::is_same_v<Element, __half>) {
+      const __half2 pair = __floats2half2_rn(first, second);
+      memcpy(&bits, &pair, sizeof bits);
+    } else {
+      const __nv_bfloat162 pair = __floats2bfloat162_rn(first, second);
+      memcpy(&bits, &pair, sizeof bits);
+    }
+    return bits;
+  }
 }
 
 template <class Element>

@@ -66,6 +66,14 @@ __device__ __forceinline__ void store_shared(unsigned address, float4 value) {
                : "memory");
 }
 
+__device__ __forceinline__ void store_shared(unsigned address, float2 value) {
+  asm volatile("st.shared.v2.f32 [%0], {%1,%2};" ::"r"(address), "f"(value.x), "f"(value.y) : "memory");
+}
+
+__device__ __forceinline__ void store_shared(unsigned address, unsigned word) {
+  asm volatile("st.shared.u32 [%0], %1;" ::"r"(address), "r"(word) : "memory");
+}
+
 // Asynchronous copies from global to shared memory.
 
 /// 16 bytes, fresh from the L2. Before sm_80 the copy is made at once.
@@ -110,6 +118,13 @@ __device__ __forceinline__ uint4 load_matrices(const void* row) {
   return words;
 }
 
+__device__ __forceinline__ uint4 load_matrices_transposed(const void* row) {
+  uint4 words{};
+  BENCH_FROM_SM80("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0,%1,%2,%3}, [%4];" : "=r"(words.x), "=r"(words.y),
+                  "=r"(words.z), "=r"(words.w) : "r"(shared_address(row)) : "memory");
+  return words;
+}
+
 /// sums[16,8] += a[16,16] · b[16,8]. Lane l gets the columns 2(l % 4) and the next, of the rows l / 4 (x, y) and
 /// l / 4 + 8 (z, w).
 template <class Element>
@@ -143,10 +158,10 @@ __device__ __forceinline__ void sync_cluster() {
   BENCH_FROM_SM90("barrier.cluster.arrive.aligned; barrier.cluster.wait.aligned;" :: : "memory");
 }
 
-/// A phase of the barrier then ends with one arrival, and the bytes that the arrival announced.
-__device__ __forceinline__ void init_barrier(unsigned barrier) {
-  BENCH_FROM_SM90(
-      "mbarrier.init.shared::cta.b64 [%0], 1; fence.mbarrier_init.release.cluster;" ::"r"(barrier) : "memory");
+/// A phase of the barrier then ends with so many arrivals, and the bytes that they announced.
+__device__ __forceinline__ void init_barrier(unsigned barrier, int arrivals = 1) {
+  BENCH_FROM_SM90("mbarrier.init.shared::cta.b64 [%0], %1; fence.mbarrier_init.release.cluster;" ::"r"(barrier),
+                  "r"(arrivals) : "memory");
 }
 
 __device__ __forceinline__ void arrive_expecting(unsigned barrier, int bytes) {

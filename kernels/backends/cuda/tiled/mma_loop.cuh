@@ -1,46 +1,55 @@
-// The fp16 and bf16 main loop, on tensor cores through mma.sync, with sums in fp32. Needs sm_80, and operands that run
-// along the depth.
-// Slices 64 deep go straight to a ring of stages in shared memory. Each line's eight vectors are stored in an order
-// that depends on the line, so that ldmatrix meets no bank conflict. Each warp owns one rectangle of the tile.
+// The portable fp16 and bf16 main loop, on tensor cores through mma.sync, with sums in fp32. Needs sm_80, and aligned
+// operands.
+// Slices 64 deep go straight to a ring of stages in shared memory. Each warp owns one rectangle of the tile.
 #pragma once
 
 #include "kernels/backends/cuda/ptx.cuh"
 #include "kernels/backends/cuda/tiled/operands.cuh"
+#include "kernels/backends/cuda/tiled/tensor_sums.cuh"
 
 namespace bench::gpu {
 
-inline constexpr int kLineVectors = 8;
+inline constexpr int kMmaDepth = 64;
 
-__device__ __forceinline__ int swizzled(int line, int vector) { return line * kLineVectors + (vector ^ (line & 7)); }
-
+/// One operand's part of a stage. Its rows run as they do in global memory, and each row's vectors are stored in an
+/// order that depends on the row, so that ldmatrix meets no bank conflict.
 template <class Operand, int kLines, int kThreads>
-class StageFiller {
+class MmaSlice {
  public:
-  __device__ StageFiller(const Operand& operand, int first_line) : operand_(operand) {
+  __device__ MmaSlice(const Operand& operand, int first_line) : operand_(operand) {
 #pragma unroll
-    for (int i = 0; i < kVectors; ++i) lines_[i] = operand.line(first_line + line_of(i));
+    for (int i = 0; i < kVectors; ++i) lines_[i] = operand.line(first_line + (Operand::kAlongDepth ? row(i) : near()));
   }
 
-  template <bool kAligned>
-  __device__ __forceinline__ void fill(uint4* stage, int first) const {
-    const int vector = threadIdx.x % kLineVectors;
+  __device__ __forceinline__ void fill(uint4* slice, int first) const {
 #pragma unroll
     for (int i = 0; i < kVectors; ++i) {
-      uint4* to = stage + swizzled(line_of(0), vector) + i * kThreads;
-      if constexpr (kAligned) {
-        const auto address = operand_.at(lines_[i], first + vector * 8);
-        ptx::copy_async(to, address.pointer, address.valid);
-      } else {
-        *to = bits_of(fetch<false>(operand_, lines_[i], first + vector * 8));
-      }
+      const auto address = operand_.at(lines_[i], first + (Operand::kAlongDepth ? near() : row(i)));
+      ptx::copy_async(slice + swizzled(row(0), near() / 8) + i * kThreads, address.pointer, address.valid);
+    }
+  }
+
+  /// Four 8×8 matrices. Each lane names the first line and depth of matrix lane / 8, both moved on by `steps` of 16.
+  __device__ __forceinline__ static uint4 read(const uint4* slice, int line, int k, int line_steps, int depth_steps) {
+    const int within = threadIdx.x % 8;
+    if constexpr (Operand::kAlongDepth) {
+      return ptx::load_matrices(slice + swizzled(line + within, k / 8 + 2 * depth_steps) + line_steps * 16 * kAcross);
+    } else {
+      return ptx::load_matrices_transposed(slice + swizzled(k + within, line / 8 + 2 * line_steps) +
+                                           depth_steps * 16 * kAcross);
     }
   }
 
  private:
-  static constexpr int kVectors = kLines * kLineVectors / kThreads;
-  static_assert(Operand::kAlongDepth && kVectors * kThreads == kLines * kLineVectors && kThreads % 64 == 0);
+  static constexpr int kVectors = kLines * kMmaDepth / 8 / kThreads;
+  static constexpr unsigned kAcross = (Operand::kAlongDepth ? kMmaDepth : kLines) / 8;
+  static_assert(kVectors * kThreads * 8 == kLines * kMmaDepth && kThreads % (8 * kAcross) == 0);
 
-  __device__ static int line_of(int i) { return threadIdx.x / kLineVectors + i * (kThreads / kLineVectors); }
+  __device__ static int near() { return threadIdx.x % kAcross * 8; }
+  __device__ static int row(int i) { return threadIdx.x / kAcross + i * (kThreads / kAcross); }
+  __device__ static unsigned swizzled(unsigned row, unsigned vector) {
+    return row * kAcross + (vector ^ (row % 8 * std::min(kAcross + 0, 8U) / 8));
+  }
 
   const Operand& operand_;
   typename Operand::Line lines_[kVectors];
@@ -57,7 +66,7 @@ template <MmaTile kTile>
 struct MmaLoop {
   static constexpr int kRows = kTile.rows;
   static constexpr int kColumns = kTile.columns;
-  static constexpr int kDepth = 64;
+  static constexpr int kDepth = kMmaDepth;
   static constexpr int kStages = kTile.stages;
   static constexpr int kDown = kTile.warp_rows / 16;  // A warp's 16×8 pieces.
   static constexpr int kAcross = kTile.warp_columns / 8;
@@ -65,39 +74,41 @@ struct MmaLoop {
   static constexpr int kBlocksPerMultiprocessor = kTile.blocks_per_multiprocessor;
   static constexpr int kQuads = kDown * kAcross;
   static constexpr int kOldestCapability = 80;
-  static constexpr int kStageVectors = (kRows + kColumns) * kLineVectors;
+  static constexpr int kLeftVectors = kRows * kDepth / 8;
+  static constexpr int kStageVectors = (kRows + kColumns) * kDepth / 8;
   static constexpr int kSharedBytes = kStages * kStageVectors * sizeof(uint4);
 
   /// The row (y) and first column (x) of one of this thread's quads, within the tile.
   __device__ static int2 position(int quad) {
-    const int lane = threadIdx.x % kWarp;
     const int2 corner = warp_corner();
-    return {corner.x + quad % kAcross * 8 + lane / 2 % 2 * 4, corner.y + quad / kAcross * 16 + lane % 2 * 8 + lane / 4};
+    const int2 within = position_in_strip(quad % kAcross);
+    return {corner.x + within.x, corner.y + quad / kAcross * 16 + within.y};
   }
 
   template <bool kAligned, class A, class B>
+    requires kAligned
   __device__ __forceinline__ static void accumulate(const A& a, const B& b, int2 corner, int begin, int end,
                                                     float4 (&sums)[kQuads]) {
     extern __shared__ uint4 shared[];
-    const StageFiller<A, kRows, kThreads> left(a, corner.y);
-    const StageFiller<B, kColumns, kThreads> right(b, corner.x);
+    const MmaSlice<A, kRows, kThreads> left(a, corner.y);
+    const MmaSlice<B, kColumns, kThreads> right(b, corner.x);
     const auto fill_stage = [&](int stage, int first) {
       if (first < end) {
-        left.template fill<kAligned>(shared + stage * kStageVectors, first);
-        right.template fill<kAligned>(shared + stage * kStageVectors + kRows * kLineVectors, first);
+        left.fill(shared + stage * kStageVectors, first);
+        right.fill(shared + stage * kStageVectors + kLeftVectors, first);
       }
       ptx::commit_copies();
     };
 
-#pragma unroll(kAligned ? kStages : 1)
+#pragma unroll
     for (int stage = 0; stage < kStages - 1; ++stage) fill_stage(stage, begin + stage * kDepth);
     for (int first = begin, stage = 0; first < end; first += kDepth, stage = stage + 1 == kStages ? 0 : stage + 1) {
       ptx::wait_for_copies<kStages - 2>();
       __syncthreads();
       fill_stage(stage == 0 ? kStages - 1 : stage - 1, first + (kStages - 1) * kDepth);
-      multiply_stage<typename A::Element>(shared + stage * kStageVectors, sums);
+      multiply_stage<A, B>(shared + stage * kStageVectors, sums);
     }
-    gather_quads(sums);
+    pieces_to_quads(sums);
   }
 
  private:
@@ -107,44 +118,34 @@ struct MmaLoop {
     return make_int2(warp % kWarpsAcross * kAcross * 8, warp / kWarpsAcross * kDown * 16);
   }
 
-  template <class Element>
+  template <class A, class B>
   __device__ __forceinline__ static void multiply_stage(const uint4* stage, float4 (&sums)[kQuads]) {
-    const int lane = threadIdx.x % kWarp;
     const int2 corner = warp_corner();
+    // Where this lane's matrix lies in its 16×16 square: the left's four go down first, the right's along the depth.
+    const int fast = threadIdx.x / 8 % 2 * 8;
+    const int slow = threadIdx.x / 16 % 2 * 8;
 #pragma unroll
-    for (int vector = 0; vector < kLineVectors; vector += 2) {
-      const uint4* rows = stage + swizzled(corner.y + lane % 16, vector + lane / 16);
-      const uint4* columns = stage + swizzled(kRows + corner.x + lane / 16 * 8 + lane % 8, vector + lane / 8 % 2);
+    for (int step = 0; step < kDepth / 16; ++step) {
       uint4 left[kDown];
       uint4 right[kAcross / 2];
 #pragma unroll
-      for (int i = 0; i < kDown; ++i) left[i] = ptx::load_matrices(rows + i * 16 * kLineVectors);
+      for (int i = 0; i < kDown; ++i)
+        left[i] = MmaSlice<A, kRows, kThreads>::read(stage, corner.y + fast, slow, i, step);
 #pragma unroll
-      for (int j = 0; j < kAcross / 2; ++j) right[j] = ptx::load_matrices(columns + j * 16 * kLineVectors);
+      for (int j = 0; j < kAcross / 2; ++j)
+        right[j] = MmaSlice<B, kColumns, kThreads>::read(stage + kLeftVectors, corner.x + slow, fast, j, step);
 #pragma unroll
       for (int quad = 0; quad < kQuads; ++quad) {
         const uint4 pair = right[quad % kAcross / 2];
-        ptx::mma<Element>(sums[quad], left[quad / kAcross],
-                          quad % 2 == 0 ? uint2{pair.x, pair.y} : uint2{pair.z, pair.w});
+        ptx::mma<typename A::Element>(sums[quad], left[quad / kAcross],
+                                      quad % 2 == 0 ? uint2{pair.x, pair.y} : uint2{pair.z, pair.w});
       }
-    }
-  }
-
-  /// mma leaves a lane two columns of two rows. Neighbours swap, so that each has four columns of one row.
-  __device__ __forceinline__ static void gather_quads(float4 (&sums)[kQuads]) {
-    const bool lower = threadIdx.x % 2 == 1;
-#pragma unroll
-    for (int i = 0; i < kQuads; ++i) {
-      const auto [x, y, z, w] = sums[i];
-      const float first = __shfl_xor_sync(kAllLanes, lower ? +x : +z, 1);
-      const float second = __shfl_xor_sync(kAllLanes, lower ? +y : +w, 1);
-      sums[i] = lower ? float4{first, second, z, w} : float4{x, y, first, second};
     }
   }
 };
 
 using Mma128x128 = MmaLoop<MmaTile{128, 128, 64, 64, 3, 2}>;
-
+using Mma128x64 = MmaLoop<MmaTile{128, 64, 32, 64, 2, 4}>;
 using Mma64x64 = MmaLoop<MmaTile{64, 64, 32, 32, 4, 2}>;
 using Mma64x32 = MmaLoop<MmaTile{64, 32, 16, 16, 8, 2}>;
 

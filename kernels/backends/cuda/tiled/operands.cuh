@@ -28,7 +28,9 @@ struct DepthMajor {
   DepthMajor(const Element* data, Index lines, Index depth)
       : data(data), lines(lines), depth(depth), aligned(rows_are_aligned(data, depth)) {}
   __device__ Line line(int index) const { return {data + min(index, lines - 1) * depth, index < lines ? depth : 0}; }
-  __device__ Address<Element> at(const Line& line, int k) const { return {line.start + k, k < line.depth}; }
+  __device__ Address<Element> at(const Line& line, int k) const {
+    return {line.start + static_cast<unsigned>(k), k < line.depth};
+  }
 
   const Element* data;
   int lines, depth;
@@ -46,7 +48,7 @@ struct LineMajor {
       : data(data), lines(lines), depth(depth), aligned(rows_are_aligned(data, lines)) {}
   __device__ Line line(int index) const { return index; }
   __device__ Address<Element> at(Line line, int k) const {
-    return {data + line + static_cast<Index>(k) * lines, k < depth && line < lines};
+    return {data + (line + static_cast<unsigned>(k) * lines), k < depth && line < lines};
   }
 
   const Element* data;
@@ -76,23 +78,29 @@ __device__ __forceinline__ Vector<Element> fetch(const Operand& operand, const t
 }
 
 /// The plain end of a product: writes four neighbours in a row of a row-major matrix.
+template <class Element>
 struct StoreRows {
-  StoreRows(float* data, Index columns, Index stride)
-      : data(data), columns(columns), stride(stride), aligned(rows_are_aligned(data, columns | stride)) {}
+  StoreRows(Element* data, Index columns, Index stride)
+      : data(data),
+        columns(columns),
+        stride(stride),
+        aligned(rows_are_aligned(data, 0) && (columns | stride) % 4 == 0) {}
 
   __device__ void operator()(int row, int column, float4 sums) const {
-    float* to = data + static_cast<Index>(row) * stride + column;
-    if (aligned) {
+    Element* to = data + static_cast<Index>(row) * stride + column;
+    if (!aligned) {
+      to[0] = sums.x;
+      if (column + 1 < columns) to[1] = sums.y;
+      if (column + 2 < columns) to[2] = sums.z;
+      if (column + 3 < columns) to[3] = sums.w;
+    } else if constexpr (std::is_same_v<Element, float>) {
       *reinterpret_cast<float4*>(to) = sums;
-      return;
+    } else {
+      *reinterpret_cast<uint2*>(to) = {pair_of<Element>(sums.x, sums.y), pair_of<Element>(sums.z, sums.w)};
     }
-    to[0] = sums.x;
-    if (column + 1 < columns) to[1] = sums.y;
-    if (column + 2 < columns) to[2] = sums.z;
-    if (column + 3 < columns) to[3] = sums.w;
   }
 
-  float* data;
+  Element* data;
   int columns, stride;
   bool aligned;
 };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/backends/cuda/tiled/operands.cuh"
+#include "kernels/backends/cuda/tiled/tensor_product.hpp"
 
 namespace bench::gpu {
 
@@ -18,10 +19,10 @@ template <class Element>
 class Padded {
  public:
   Padded(const Setup& setup, Index lines, Index depth)
-      : lines_(narrow(lines)), depth_(round_up(narrow(depth), kSize)), stream_(stream_of(setup)) {
-    if (lines * depth_ > std::numeric_limits<int>::max()) throw Unsupported("has a tensor of 2^31 elements or more");
-    copy_ = {setup, lines * depth_};
-  }
+      : lines_(narrow(lines)),
+        depth_(round_up(narrow(depth), kSize)),
+        stream_(stream_of(setup)),
+        copy_(setup, indexable({lines, depth_})) {}
 
   template <class Operand>
   void fill(const Operand& from) const {
@@ -40,5 +41,15 @@ class Padded {
   cudaStream_t stream_;
   Workspace<Element> copy_;
 };
+
+/// The matrix itself, or else a copy with aligned rows, which `sequence` then makes at each call.
+template <class Element>
+Factor<Element> aligned_factor(Sequence& sequence, const Element* data, Index lines, Index depth, bool along_depth) {
+  const DepthMajor stored(data, along_depth ? lines : depth, along_depth ? depth : lines);
+  if (stored.aligned) return {data, lines, depth, along_depth};
+  const Padded<Element> copy(sequence.setup(), stored.lines, stored.depth);
+  sequence.add({[=] { copy.fill(stored); }, "padded"});
+  return {copy.data(), along_depth ? lines : copy.depth(), along_depth ? copy.depth() : depth, along_depth};
+}
 
 }  // namespace bench::gpu

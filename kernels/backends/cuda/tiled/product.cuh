@@ -13,7 +13,20 @@
 #include "kernels/backends/cuda/ptx.cuh"
 #include "kernels/backends/cuda/tiled/operands.cuh"
 
+// Lets a kernel hand the TMA the address of a parameter.
+#if __CUDA_ARCH__ >= 700 || !defined(__CUDA_ARCH__)
+#define BENCH_GRID_CONSTANT __grid_constant__
+#else
+#define BENCH_GRID_CONSTANT
+#endif
+
 namespace bench::gpu {
+
+#ifdef __CUDA_ARCH__
+inline constexpr int kCompiledCapability = __CUDA_ARCH__ / 10;
+#else
+inline constexpr int kCompiledCapability = std::numeric_limits<int>::max();
+#endif
 
 struct ProductSizes {
   Index rows, columns, depth;
@@ -30,12 +43,11 @@ struct Tiling {
 };
 
 /// Walks down bands of a few tiles, so that the blocks that run together share their operands in the L2.
-__device__ __forceinline__ int2 tile_of(const Tiling& tiling) {
-  constexpr int kBand = 8;
-  const int top = blockIdx.x / (kBand * tiling.tiles_across) * kBand;
-  const int within = blockIdx.x - top * tiling.tiles_across;
-  const int height = min(kBand, tiling.tiles_down - top);
-  return {within / height, top + within % height};
+__device__ __forceinline__ int2 tile_in_bands(unsigned index, unsigned down, unsigned across, unsigned band) {
+  const unsigned top = index / (band * across) * band;
+  const unsigned within = index - top * across;
+  const unsigned height = min(band, down - top);
+  return make_int2(within / height, top + within % height);
 }
 
 inline constexpr unsigned kMostClusterSplits = 8;
@@ -94,9 +106,9 @@ class SplitSums {
 };
 
 template <class Loop, bool kAligned, class A, class B, class Finish>
-__global__ __launch_bounds__(Loop::kThreads, Loop::kBlocksPerMultiprocessor) void tiled_product(Tiling tiling, A a, B b,
-                                                                                                Finish finish) {
-  const int2 tile = tile_of(tiling);
+__device__ __forceinline__ void compute_tile(const Tiling& tiling, const A& a, const B& b, const Finish& finish) {
+  constexpr int kBand = 8;
+  const int2 tile = tile_in_bands(blockIdx.x, tiling.tiles_down, tiling.tiles_across, kBand);
   const int2 corner{tile.x * Loop::kColumns, tile.y * Loop::kRows};
   const int begin = blockIdx.y * tiling.split_depth;
   float4 sums[Loop::kQuads] = {};
@@ -116,6 +128,16 @@ __global__ __launch_bounds__(Loop::kThreads, Loop::kBlocksPerMultiprocessor) voi
   for (int quad = 0; quad < Loop::kQuads; ++quad) finish_quad(quad, sums[quad]);
 }
 
+template <class Loop, bool kAligned, class A, class B, class Finish>
+__global__ __launch_bounds__(Loop::kThreads, Loop::kBlocksPerMultiprocessor) void tiled_product(
+    Tiling tiling, const BENCH_GRID_CONSTANT A a, const BENCH_GRID_CONSTANT B b, Finish finish) {
+  if constexpr (kCompiledCapability >= Loop::kOldestCapability) {
+    compute_tile<Loop, kAligned>(tiling, a, b, finish);
+  } else {
+    __trap();
+  }
+}
+
 /// Queues one product, of the sizes and the alignment that it was made for.
 template <class A, class B, class Finish>
 using Product = std::function<void(const A&, const B&, const Finish&)>;
@@ -129,6 +151,10 @@ struct Split {
   bool is_clustered;
   auto operator<=>(const Split&) const = default;
 };
+
+inline bool is_mostly_padding(ProductSizes sizes, Index tile_rows, Index tile_columns) {
+  return tile_rows >= 2 * sizes.rows || tile_columns >= 2 * sizes.columns;
+}
 
 /// Those worth a try: none, and those that make a few blocks a multiprocessor. A tour needs one of each kind.
 inline std::set<Split> useful_splits(Index depth, Index slice, Index tiles, bool is_tour) {
@@ -154,8 +180,7 @@ void add_variants(const Setup& setup, const std::string& label, ProductSizes siz
   const Index down = ceil_div<Index>(sizes.rows, Loop::kRows);
   const Index across = ceil_div<Index>(sizes.columns, Loop::kColumns);
   const Index tiles = down * across * sizes.groups;
-  const bool mostly_padding = down * Loop::kRows >= 2 * sizes.rows || across * Loop::kColumns >= 2 * sizes.columns;
-  if (mostly_padding && !variants.empty()) return;
+  if (is_mostly_padding(sizes, Loop::kRows, Loop::kColumns) && !variants.empty()) return;
   for (const Split split : useful_splits(sizes.depth, Loop::kDepth, tiles, setup.tour != nullptr)) {
     const Index splits = split.count;
     const auto build = [=]() -> Product<A, B, Finish> {
@@ -199,14 +224,15 @@ std::vector<Variant<Product<A, B, Finish>>> product_variants(const Setup& setup,
   return variants;
 }
 
-/// The fastest variant for these operands, bound to them.
+/// The variants, bound to these operands.
 template <class A, class B, class Finish>
-Launch fastest_product(const Setup& setup, const std::string& label, ProductSizes sizes, A a, B b, Finish finish,
-                       auto loops) {
-  const auto apply = [=](const Product<A, B, Finish>& product) { product(a, b, finish); };
-  const auto tuned =
-      fastest_variant(setup, product_variants<A, B, Finish>(setup, label, sizes, a.aligned && b.aligned, loops), apply);
-  return {[apply, product = tuned.second] { apply(product); }, tuned.first};
+std::vector<Candidate> product_candidates(const Setup& setup, const std::string& label, ProductSizes sizes, const A& a,
+                                          const B& b, const Finish& finish, auto loops) {
+  std::vector<Candidate> candidates;
+  for (const auto& variant : product_variants<A, B, Finish>(setup, label, sizes, a.aligned && b.aligned, loops)) {
+    candidates.push_back({variant.name, [=] { return [=, product = variant.build()] { product(a, b, finish); }; }});
+  }
+  return candidates;
 }
 
 }  // namespace bench::gpu

@@ -53,6 +53,11 @@ class SliceCarrier {
   Vector<float> held_[kVectors];
 };
 
+__device__ __forceinline__ float& component(float4& quad, int index) {
+  if (index < 2) return index == 0 ? quad.x : quad.y;
+  return index == 2 ? quad.z : quad.w;
+}
+
 struct SimtTile {
   int rows, columns, depth;
   int thread_rows, thread_columns;
@@ -137,27 +142,29 @@ struct SimtLoop {
         add_outer_product(rows[k % 2], columns[k % 2], sums);
       }
     }
+    // A 16-byte store would tie each sum to the register bank of its column's fragment, where the two collide at every
+    // multiply-add. After a product with a 1 that the compiler cannot foresee, it is free to place them.
+    const float one = end > 0 ? 1.0F : 0.0F;
+#pragma unroll
+    for (float4& sum : sums) sum = {sum.x * one, sum.y * one, sum.z * one, sum.w * one};
   }
 
  private:
+  /// To and fro along the rows, so that each multiply-add reuses an operand of the one before.
   __device__ __forceinline__ static void add_outer_product(const Vector<float>* rows, const Vector<float>* columns,
                                                            float4* sums) {
 #pragma unroll
-    for (int quad = 0; quad < kQuads; ++quad) {
-      const int i = quad / (kThreadColumns / 4);
-      const float row = rows[i / 4].at[i % 4];
-      const Vector<float>& column = columns[quad % (kThreadColumns / 4)];
-      sums[quad].x += row * column.at[0];
-      sums[quad].y += row * column.at[1];
-      sums[quad].z += row * column.at[2];
-      sums[quad].w += row * column.at[3];
+    for (int step = 0; step < kThreadRows * kThreadColumns; ++step) {
+      const int i = step / kThreadColumns;
+      const int j = i % 2 == 0 ? step % kThreadColumns : kThreadColumns - 1 - step % kThreadColumns;
+      component(sums[(i * kThreadColumns + j) / 4], j % 4) += rows[i / 4].at[i % 4] * columns[j / 4].at[j % 4];
     }
   }
 };
 
-using Simt128x256 = SimtLoop<SimtTile{128, 256, 8, 16, 8, 1}>;
+using Simt256x128 = SimtLoop<SimtTile{256, 128, 8, 16, 8, 1, true}>;
 using Simt128x128 = SimtLoop<SimtTile{128, 128, 8, 16, 8, 2}>;
-using Simt128x64 = SimtLoop<SimtTile{128, 64, 16, 8, 8, 3}>;
+using Simt128x64 = SimtLoop<SimtTile{128, 64, 16, 8, 8, 3, true}>;
 using Simt64x128 = SimtLoop<SimtTile{64, 128, 16, 8, 8, 3}>;
 using Simt64x128Early = SimtLoop<SimtTile{64, 128, 16, 8, 8, 3, true}>;
 using Simt32x64 = SimtLoop<SimtTile{32, 64, 32, 4, 4, 4}>;

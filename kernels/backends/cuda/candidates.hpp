@@ -1,0 +1,16 @@
+#pragma once
+
+#include <initializer_list>
+#include <vector>
+
+#include "kernels/api/tuning.hpp"
+
+namespace bench::gpu {
+
+inline std::vector<Candidate> joined(std::initializer_list<std::vector<Candidate>> kinds) {
+  std::vector<Candidate> all;
+  for (const std::vector<Candidate>& kind : kinds) all.insert(all.end(), kind.begin(), kind.end());
+  return all;
+}
+
+}  // namespace bench::gpu

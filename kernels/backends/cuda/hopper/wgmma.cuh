@@ -1,0 +1,77 @@
+// The PTX of Hopper's tensor cores. A warpgroup of four warps queues products whose operands stay in shared memory.
+#pragma once
+
+#include "kernels/backends/cuda/kernel.cuh"
+
+namespace bench::gpu::ptx {
+
+/// Before the first product, and after any other use of the sums.
+__device__ __forceinline__ void open_products() { asm volatile("wgmma.fence.sync.aligned;" ::: "memory"); }
+
+__device__ __forceinline__ void commit_products() { asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory"); }
+
+template <int kStillPending>
+__device__ __forceinline__ void wait_for_products() {
+  asm volatile("wgmma.wait_group.sync.aligned %0;" ::"n"(kStillPending) : "memory");
+}
+
+// The instruction names each register of the sums, so these spell the lists out.
+#define BENCH_QUAD(i) "+f"(sums[i].x), "+f"(sums[i].y), "+f"(sums[i].z), "+f"(sums[i].w)
+#define BENCH_8_QUADS(i)                                                                             \
+  BENCH_QUAD(i), BENCH_QUAD((i) + 1), BENCH_QUAD((i) + 2), BENCH_QUAD((i) + 3), BENCH_QUAD((i) + 4), \
+      BENCH_QUAD((i) + 5), BENCH_QUAD((i) + 6), BENCH_QUAD((i) + 7)
+#define BENCH_TEN(t) "%" #t "0,%" #t "1,%" #t "2,%" #t "3,%" #t "4,%" #t "5,%" #t "6,%" #t "7,%" #t "8,%" #t "9,"
+#define BENCH_THIRTY(a, b, c) BENCH_TEN(a) BENCH_TEN(b) BENCH_TEN(c)
+#define BENCH_WGMMA_OF(type, shape, operands, ...)                                      \
+  asm volatile("wgmma.mma_async.sync.aligned." shape ".f32." type "." type " " operands \
+               : __VA_ARGS__                                                            \
+               : "l"(a), "l"(b), "n"(kLeftAlongDepth ? 0 : 1), "n"(kRightAlongDepth ? 0 : 1))
+#define BENCH_WGMMA(...)                           \
+  if constexpr (std::is_same_v<Element, __half>) { \
+    BENCH_WGMMA_OF("f16", __VA_ARGS__);            \
+  } else {                                         \
+    BENCH_WGMMA_OF("bf16", __VA_ARGS__);           \
+  }
+
+/// sums[64,kColumns] += a[64,16] · b[16,kColumns], from two descriptors. Each warp gets 16 rows, in pieces like mma's.
+template <class Element, int kColumns, bool kLeftAlongDepth, bool kRightAlongDepth>
+__device__ __forceinline__ void wgmma(float4* sums, std::uint64_t a, std::uint64_t b) {
+  if constexpr (kColumns == 64) {
+    BENCH_WGMMA("m64n64k16", "{" BENCH_THIRTY(, 1, 2) "%30,%31}, %32, %33, 1, 1, 1, %34, %35;", BENCH_8_QUADS(0))
+  } else if constexpr (kColumns == 128) {
+    BENCH_WGMMA("m64n128k16",
+                "{" BENCH_THIRTY(, 1, 2) BENCH_THIRTY(3, 4, 5) "%60,%61,%62,%63}, %64, %65, 1, 1, 1, %66, %67;",
+                BENCH_8_QUADS(0), BENCH_8_QUADS(8))
+  } else {
+    static_assert(kColumns == 256);
+    BENCH_WGMMA("m64n256k16",
+                "{" BENCH_THIRTY(, 1, 2) BENCH_THIRTY(3, 4, 5) BENCH_THIRTY(6, 7, 8) BENCH_THIRTY(
+                    9, 10, 11) "%120,%121,%122,%123,%124,%125,%126,%127}, %128, %129, 1, 1, 1, %130, %131;",
+                BENCH_8_QUADS(0), BENCH_8_QUADS(8), BENCH_8_QUADS(16), BENCH_8_QUADS(24))
+  }
+}
+
+/// Keeps the compiler from moving a use of the sums across this point, since it cannot see that products are in flight.
+template <int kQuads>
+__device__ __forceinline__ void pin(float4 (&sums)[kQuads]) {
+#pragma unroll
+  for (int i = 0; i < kQuads; ++i) asm volatile("" : BENCH_QUAD(i)::"memory");
+}
+
+#undef BENCH_WGMMA
+#undef BENCH_WGMMA_OF
+#undef BENCH_THIRTY
+#undef BENCH_TEN
+#undef BENCH_8_QUADS
+#undef BENCH_QUAD
+
+/// Describes an operand in swizzled rows of 128 bytes. `box_bytes` lie between boxes of 64 lines that run across the
+/// depth.
+__device__ __forceinline__ std::uint64_t describe_operand(unsigned address, unsigned box_bytes) {
+  constexpr std::uint64_t kSwizzled = std::uint64_t{1} << 62U;
+  constexpr std::uint64_t kEightRowsApart = std::uint64_t{1024 / 16} << 32U;
+  constexpr unsigned kWithinBlock = 0x3ffff;  // The higher bits of an address name the cluster's block.
+  return kSwizzled | kEightRowsApart | (box_bytes / 16 << 16U) | (address & kWithinBlock) / 16;
+}
+
+}  // namespace bench::gpu::ptx

@@ -1,0 +1,89 @@
+// Brings a convolution into the form that a kernel takes. The filter is constant, and is rearranged once; whatever
+// happens to the image is part of each call.
+#include "kernels/api/backend.hpp"
+#include "kernels/backends/cuda/transpose.cuh"
+#include "kernels/conv/cuda_convolution.cuh"
+#include "kernels/conv/cuda_fold.cuh"
+
+namespace bench::conv {
+namespace {
+
+using namespace gpu;
+
+bool is_depthwise(const Shape& shape) { return shape.groups == shape.c && shape.groups == shape.k; }
+
+Pixels image_of(const Shape& shape) { return {shape.n, shape.h, shape.w, shape.groups, shape.group_c()}; }
+Pixels filter_of(const Shape& shape) { return {shape.k, shape.r, shape.s, 1, shape.group_c()}; }
+
+template <class Element>
+Launch prepare_aligned(const Setup& setup, const Convolution<Element>& convolution) {
+  const Shape& shape = convolution.shape;
+  if constexpr (!std::is_same_v<Element, float>) {
+    if (shape.groups == 1 && 2 * shape.c >= kHopperChannels) {
+      const Folded filter(setup, convolution.filter, filter_of(shape),
+                          {shape.k, shape.r, shape.s, 1, round_up(shape.c, kHopperChannels)});
+      filter.fill();
+      const Launch best =
+          fastest_of(setup, joined({hopper_gemms<Element>(setup, {shape, convolution.x, filter.data(), convolution.y}),
+                                    implicit_gemms(setup, convolution)}));
+      return {[filter, run = best.run] { run(); }, best.algorithm};
+    }
+  }
+  return fastest_of(setup, implicit_gemms(setup, convolution));
+}
+
+template <class Element>
+Launch prepare_nhwc(const Setup& setup, const Convolution<Element>& convolution) {
+  constexpr int kSize = Vector<Element>::kSize;
+  const Shape& shape = convolution.shape;
+  if (shape.group_c() % kSize == 0) return prepare_aligned(setup, convolution);
+
+  const Extent fold = best_fold(shape, kSize);
+  const Shape folded = folded_shape(shape, fold, kSize);
+  const Folded x(setup, convolution.x, image_of(shape), image_of(folded), fold, shape.pad);
+  const Folded filter(setup, convolution.filter, filter_of(shape), filter_of(folded), fold);
+  filter.fill();
+  Sequence sequence(setup);
+  sequence.add({[x, filter] { x.fill(); }, "folded " + std::to_string(fold.height) + "x" + std::to_string(fold.width)});
+  sequence.add(prepare_aligned<Element>(setup, {folded, x.data(), filter.data(), convolution.y}));
+  return sequence.launch();
+}
+
+template <class Element>
+Launch prepare_nchw(const Setup& setup, const Convolution<Element>& convolution) {
+  Shape shape = convolution.shape;
+  shape.nchw = false;
+  const Workspace<Element> x(setup, shape.n * shape.h * shape.w * shape.c);
+  const Workspace<Element> filter(setup, shape.k * shape.depth());
+  const Workspace<Element> y(setup, shape.pixels() * shape.k);
+  cudaStream_t stream = stream_of(setup);
+  transpose(convolution.filter, shape.k, shape.group_c(), shape.r * shape.s, filter.data(), stream);
+  Sequence sequence(setup);
+  sequence.add({[=, kept = filter] { transpose(convolution.x, shape.n, shape.c, shape.h * shape.w, x.data(), stream); },
+                "through NHWC"});
+  sequence.add(prepare_nhwc<Element>(setup, {shape, x.data(), filter.data(), y.data()}));
+  sequence.add({[=] { transpose(y.data(), shape.n, shape.p() * shape.q(), shape.k, convolution.y, stream); }});
+  return sequence.launch();
+}
+
+std::string supports(const Problem& problem) {
+  const Shape shape = shape_of(problem);
+  return shape.groups > Index{kMostGridRows} && !is_depthwise(shape) ? "the own convolution takes at most 65535 groups"
+                                                                     : "";
+}
+
+Launch prepare(const Setup& setup) {
+  return with_element(setup.problem, [&]<class Element>() {
+    const Convolution<Element> convolution{shape_of(setup.problem), setup.tensor<Element>(kX),
+                                           setup.tensor<Element>(kFilter), setup.tensor<Element>(kY)};
+    if (is_depthwise(convolution.shape)) return fastest_of(setup, depthwise_kernels(setup, convolution));
+    return convolution.shape.nchw ? prepare_nchw(setup, convolution) : prepare_nhwc(setup, convolution);
+  });
+}
+
+const Register kCuda([] {
+  return Implementation{"cuda", {"conv"}, {Precision::fp32, Precision::fp16, Precision::bf16}, supports, prepare};
+});
+
+}  // namespace
+}  // namespace bench::conv

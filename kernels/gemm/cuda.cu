@@ -1,0 +1,70 @@
+// `cuda` takes the fastest of all the own products. The other names each keep to one main loop, and are the upper steps
+// of the ladder that starts in ladder/.
+#include "kernels/api/backend.hpp"
+#include "kernels/backends/cuda/tiled/padded.cuh"
+#include "kernels/backends/cuda/tiled/simt_product.hpp"
+#include "kernels/backends/cuda/tiled/tensor_product.hpp"
+#include "kernels/gemm/problem.hpp"
+
+namespace bench::gemm {
+namespace {
+
+using namespace gpu;
+using enum Precision;
+
+enum class Technique : std::uint8_t { any, mma, wgmma, persistent, multicast };
+
+Launch prepare_fp32(const Setup& setup) {
+  const Shape shape = shape_of(setup.problem);
+  return prepare_product(setup, "",
+                         {shape.m, shape.n, shape.k, setup.tensor<float>(kA), shape.transpose_a,
+                          setup.tensor<float>(kB), shape.transpose_b, setup.tensor<float>(kC)});
+}
+
+template <class Element>
+std::vector<Candidate> candidates_of(const Setup& setup, const TensorProduct<Element>& product, Technique technique) {
+  if (technique == Technique::any) return tensor_products(setup, "", product);
+  if (technique == Technique::mma) return mma_products(setup, "", product);
+  if (technique == Technique::wgmma) return wgmma_products(setup, "", product);
+  return persistent_products(setup, "", product, technique == Technique::multicast);
+}
+
+template <class Element>
+Launch prepare_on_tensor_cores(const Setup& setup, Technique technique) {
+  const auto [m, n, k, transpose_a, transpose_b] = shape_of(setup.problem);
+  Sequence sequence(setup);
+  const TensorProduct<Element> product{m,
+                                       n,
+                                       k,
+                                       aligned_factor(sequence, setup.tensor<Element>(kA), m, k, !transpose_a),
+                                       aligned_factor(sequence, setup.tensor<Element>(kB), n, k, transpose_b),
+                                       setup.tensor<Element>(kC)};
+  const std::vector<Candidate> candidates = candidates_of(setup, product, technique);
+  if (candidates.empty())
+    throw Unsupported("this technique needs compute capability 9.0, and a shape that suits its tiles");
+  sequence.add(fastest_of(setup, candidates));
+  return sequence.launch();
+}
+
+template <Technique kTechnique>
+Implementation describe(const char* name, const std::vector<Precision>& precisions) {
+  const auto prepare = [](const Setup& setup) {
+    return with_element(setup.problem, [&]<class Element>() {
+      if constexpr (std::is_same_v<Element, float>) {
+        return prepare_fp32(setup);
+      } else {
+        return prepare_on_tensor_cores<Element>(setup, kTechnique);
+      }
+    });
+  };
+  return {.name = name, .operations = {"gemm"}, .precisions = precisions, .prepare = prepare};
+}
+
+const Register kBest([] { return describe<Technique::any>("cuda", {fp32, fp16, bf16}); });
+const Register kMma([] { return describe<Technique::mma>("cuda-mma", {fp16, bf16}); });
+const Register kWgmma([] { return describe<Technique::wgmma>("cuda-wgmma", {fp16, bf16}); });
+const Register kPersistent([] { return describe<Technique::persistent>("cuda-persistent", {fp16, bf16}); });
+const Register kMulticast([] { return describe<Technique::multicast>("cuda-multicast", {fp16, bf16}); });
+
+}  // namespace
+}  // namespace bench::gemm
