@@ -73,10 +73,10 @@ __device__ __forceinline__ auto pair_of(float first, float second) {
   } else {
     unsigned bits;
     if constexpr (std::is_same_v<Element, __half>) {
-      const __half2 pair = __floats2half2_rn(first, second);
+      const __half2_raw pair = __floats2half2_rn(first, second);
       memcpy(&bits, &pair, sizeof bits);
     } else {
-      const __nv_bfloat162 pair = __floats2bfloat162_rn(first, second);
+      const __nv_bfloat162_raw pair = __floats2bfloat162_rn(first, second);
       memcpy(&bits, &pair, sizeof bits);
     }
     return bits;

@@ -29,21 +29,23 @@ class TileSide {
   __device__ TileSide(const Operand& operand, int first_line, Sharers sharers = {})
       : operand_(operand), sharers_(sharers) {
 #pragma unroll
-    for (int box = 0; box < kLines / kBox; ++box) lines_[box] = operand.line(first_line + box * kBox);
+    for (unsigned box = 0; box < kBoxes; ++box) lines_[box] = operand.line(first_line + box * kBox);
   }
 
   __device__ __forceinline__ void load(unsigned address, unsigned barrier, int k) const {
 #pragma unroll
-    for (unsigned box = 0; box < kLines / kBox; ++box) {
+    for (unsigned box = 0; box < kBoxes; ++box) {
       if ((box & (sharers_.count - 1)) == sharers_.rank)
         operand_.load({address + box * kBoxBytes, barrier, sharers_.blocks}, lines_[box], k);
     }
   }
 
  private:
+  static constexpr unsigned kBoxes = kLines / kBox;
+
   const Operand& operand_;
   Sharers sharers_;
-  typename Operand::Line lines_[kLines / kBox];
+  typename Operand::Line lines_[kBoxes];
 };
 
 template <WgmmaTile kTile>

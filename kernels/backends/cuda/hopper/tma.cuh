@@ -23,6 +23,7 @@ __device__ __forceinline__ void prefetch_map(const CUtensorMap& map) {
   asm volatile("prefetch.tensormap [%0];" ::"l"(&map) : "memory");
 }
 
+// NOLINTBEGIN(bugprone-branch-clone): it does not compare the text of instructions.
 #define BENCH_LOAD_BOX(shape, coordinates, ...)                                                                      \
   if (to.blocks == 0) {                                                                                              \
     asm volatile("cp.async.bulk.tensor." shape ".mbarrier::complete_tx::bytes [%0], " coordinates                    \
@@ -44,6 +45,7 @@ __device__ __forceinline__ void load_patches(Landing to, const CUtensorMap& map,
     BENCH_LOAD_BOX("4d.shared::cluster.global.im2col", "[%3, {%4,%5,%6,%7}], [%1], {%8,%9}", "r"(channel), "r"(first.x),
                    "r"(first.y), "r"(first.z), "h"(tap.x), "h"(tap.y))}
 #undef BENCH_LOAD_BOX
+// NOLINTEND(bugprone-branch-clone)
 
 __device__ __forceinline__ void store_box(const CUtensorMap& map, int row, int column, unsigned from) {
   asm volatile(

@@ -33,6 +33,7 @@ __device__ __forceinline__ void wait_for_products() {
     BENCH_WGMMA_OF("bf16", __VA_ARGS__);           \
   }
 
+// NOLINTBEGIN(bugprone-branch-clone): it does not compare the text of instructions.
 /// sums[64,kColumns] += a[64,16] · b[16,kColumns], from two descriptors. Each warp gets 16 rows, in pieces like mma's.
 template <class Element, int kColumns, bool kLeftAlongDepth, bool kRightAlongDepth>
 __device__ __forceinline__ void wgmma(float4* sums, std::uint64_t a, std::uint64_t b) {
@@ -50,6 +51,8 @@ __device__ __forceinline__ void wgmma(float4* sums, std::uint64_t a, std::uint64
                 BENCH_8_QUADS(0), BENCH_8_QUADS(8), BENCH_8_QUADS(16), BENCH_8_QUADS(24))
   }
 }
+
+// NOLINTEND(bugprone-branch-clone)
 
 /// Keeps the compiler from moving a use of the sums across this point, since it cannot see that products are in flight.
 template <int kQuads>
