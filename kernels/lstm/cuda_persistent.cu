@@ -60,8 +60,11 @@ std::vector<Candidate> persistent_recurrences(const Setup& setup, const OwnLayer
   if constexpr (std::is_same_v<Element, float>) {
     if (technique != Technique::grid)
       ways.template add_in_cluster<SimtCore<8>, SimtCore<16>, SimtCore<32>, SimtCore<48>>(candidates);
-    if (technique != Technique::cluster)
-      ways.template add_in_grid<SimtCore<16>, SimtCore<24>, SimtCore<32>, SimtCore<40>, SimtCore<48>>(candidates);
+    if (technique == Technique::cluster) return candidates;
+    ways.template add_in_grid<SimtCore<16>, SimtCore<24>, SimtCore<32>, SimtCore<40>, SimtCore<48>>(candidates);
+    // The further from the registers that weights lie, the more each row costs.
+    if (candidates.empty()) ways.template add_in_grid<SimtCore<80, 4>>(candidates);
+    if (candidates.empty()) ways.template add_in_grid<SimtCore<128, 3, 3>>(candidates);
   } else if (gpu::compute_capability() >= 80) {
     if (technique != Technique::grid)
       ways.template add_in_cluster<MmaCore<Element, 2>, MmaCore<Element, 4>, MmaCore<Element, 8>>(candidates);

@@ -93,6 +93,9 @@ std::vector<SuiteEntry> sequence_suites() {
                             "input:24/hidden:200/batch:1/steps:5/layers:2", "input:40/hidden:520/batch:13/steps:3"}) {
     entries.push_back({Suite::edge, sizes});
   }
+  // More weights than a card's registers hold.
+  entries.push_back({Suite::edge, "input:8/hidden:1301/batch:3/steps:2", {fp32}});
+  entries.push_back({Suite::edge, "input:8/hidden:1700/batch:2/steps:2", {fp32}});
   return entries;
 }
 

@@ -35,6 +35,15 @@ __device__ __forceinline__ void sleep(unsigned nanoseconds) {
 #endif
 }
 
+/// From the L2, where it is written: the compiler would move a plain load out of its loop, and spill what it read.
+__device__ __forceinline__ float4 load_in_place(const float4* from) {
+  float4 value;
+  asm volatile("ld.volatile.global.v4.f32 {%0,%1,%2,%3}, [%4];"
+               : "=f"(value.x), "=f"(value.y), "=f"(value.z), "=f"(value.w)
+               : "l"(from));
+  return value;
+}
+
 // Shared memory by 32-bit address.
 
 template <class Value>

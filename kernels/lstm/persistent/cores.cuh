@@ -1,21 +1,27 @@
-// A block's recurrent weights, held in registers for the whole sequence, and their product with a chunk of messages.
+// A block's recurrent weights, held on the chip for the whole sequence, and their product with a chunk of messages.
 // Each core writes one float4 of sums for every row, slice and quad. kDepth is the length of one slice.
 // Weights come packed as [block,kOperands,thread], with `operand` saying what goes where.
 #pragma once
+
+#include <utility>
 
 #include "kernels/lstm/persistent/plan.cuh"
 
 namespace bench::lstm {
 
+inline constexpr int kOperandBytes = 16 * kRecurrenceThreads;
+
 /// fp32: a thread has one quad over one slice. Neighbouring lanes share the slice, so the message is broadcast, and
 /// four slices are interleaved, so that a warp's reads fall on different banks.
-template <int kSliceDepth>
+/// Where the registers cannot take all weights, some of every eight stay in shared memory, and some come from the L2
+/// for each row.
+template <int kSliceDepth, int kSharedOfEight = 0, int kStreamedOfEight = 0>
 class SimtCore {
  public:
   using Element = float;
   static constexpr int kDepth = kSliceDepth;
   static constexpr int kOperands = kDepth;
-  static constexpr int kSharedOperands = 0;
+  static constexpr int kSharedOperands = kDepth / 8 * kSharedOfEight;
   static constexpr int kSlicesTogether = 4;
   static constexpr int kQuadsTogether = 1;
   static constexpr int kThreadsTogether = 1;
@@ -30,18 +36,28 @@ class SimtCore {
     return {component(0), component(1), component(2), component(3)};
   }
 
-  __device__ SimtCore(const Plan& plan, const uint4* packed, uint4* /*shared*/)
+  __device__ SimtCore(const Plan& plan, const uint4* packed, uint4* shared)
       : is_active_(gpu::ptx::kept(threadIdx.x < static_cast<unsigned>(plan.quads * plan.slices) ? 1 : 0)),
         reads_(gpu::ptx::kept(start(plan) * 4)),
         writes_(gpu::ptx::kept(threadIdx.x * 16)),
         read_pitch_(gpu::ptx::kept(plan.pitch * 4)),
-        write_pitch_(gpu::ptx::kept(plan.sums_pitch() * 16)) {
+        write_pitch_(gpu::ptx::kept(plan.sums_pitch() * 16)),
+        shared_(kSharedOperands == 0 ? 0 : gpu::ptx::kept(gpu::ptx::shared_address(shared + threadIdx.x))),
+        packed_(reinterpret_cast<const float4*>(packed)) {
 #pragma unroll
-    for (int i = 0; i < kOperands; ++i) weights_[i] = reinterpret_cast<const float4*>(packed)[i * kRecurrenceThreads];
+    for (int i = 0; i < kSharedOperands; ++i)
+      gpu::ptx::copy_async(shared_ + i * kOperandBytes, packed_operand(i, kHeldOfEight, kSharedOfEight));
+#pragma unroll
+    for (int i = 0; i < kHeld; ++i) held_[i] = *packed_operand(i, 0, kHeldOfEight);
+    if constexpr (kStreamed > 0) {
+#pragma unroll
+      for (int i = 0; i < kInFlight; ++i) in_flight_[i] = stream(i);
+    }
+    if constexpr (kSharedOperands > 0) gpu::ptx::wait_for_all_copies();
   }
 
   /// Takes addresses in shared memory. Returns whether a sum is NaN.
-  __device__ __forceinline__ bool multiply(unsigned messages, int rows, unsigned sums) const {
+  __device__ __forceinline__ bool multiply(unsigned messages, int rows, unsigned sums) {
     if (is_active_ == 0) return false;
     static_assert(kDepth % 8 == 0);
     constexpr int kAhead = 2;  // Vectors read before the row's turn, to hide the latency at its start.
@@ -63,7 +79,7 @@ class SimtCore {
         const float values[] = {four.x, four.y, four.z, four.w};
 #pragma unroll
         for (int j = 0; j < 4; ++j) {
-          const float4 weight = weights_[4 * i + j];
+          const float4 weight = take_weight(4 * i + j);
           sum = {sum.x + weight.x * values[j], sum.y + weight.y * values[j], sum.z + weight.z * values[j],
                  sum.w + weight.w * values[j]};
         }
@@ -75,14 +91,44 @@ class SimtCore {
   }
 
  private:
+  static constexpr int kHeldOfEight = 8 - kSharedOfEight - kStreamedOfEight;
+  static constexpr int kHeld = kDepth / 8 * kHeldOfEight;
+  static constexpr int kStreamed = kDepth / 8 * kStreamedOfEight;
+  static constexpr int kInFlight = kStreamed == 0 ? 1 : 12;
+  static_assert(kStreamed % kInFlight == 0);
+
+  /// Number `index` of the operands that take `count` places of every eight, from `first` on.
+  __device__ const float4* packed_operand(int index, int first, int count) const {
+    return packed_ + (index / count * 8 + first + index % count) * kRecurrenceThreads;
+  }
+
+  __device__ float4 stream(int index) const {
+    return gpu::ptx::load_in_place(packed_operand(index % kStreamed, 8 - kStreamedOfEight, kStreamedOfEight));
+  }
+
+  /// In order, since taking a streamed weight asks for a later one; at the end, for those of the next row.
+  __device__ __forceinline__ float4 take_weight(int k) {
+    const int place = k % 8;
+    if (place < kHeldOfEight) return held_[k / 8 * kHeldOfEight + place];
+    if constexpr (kStreamed > 0) {
+      if (place >= 8 - kStreamedOfEight) {
+        const int index = k / 8 * kStreamedOfEight + place - (8 - kStreamedOfEight);
+        return std::exchange(in_flight_[index % kInFlight], stream(index + kInFlight));
+      }
+    }
+    return gpu::ptx::load_shared<float4>(shared_ + (k / 8 * kSharedOfEight + place - kHeldOfEight) * kOperandBytes);
+  }
+
   __device__ static int start(const Plan& plan) {
     const int slice = threadIdx.x / plan.quads;
     return slice / 4 * 4 * kDepth + slice % 4 * 4;
   }
 
   int is_active_;
-  unsigned reads_, writes_, read_pitch_, write_pitch_;
-  float4 weights_[kOperands];
+  unsigned reads_, writes_, read_pitch_, write_pitch_, shared_;
+  const float4* packed_;
+  float4 held_[kHeld];
+  float4 in_flight_[kInFlight];
 };
 
 /// fp16 and bf16: a warp has eight quads over one slice, as the left operands of mma, with the chunk's rows as its
@@ -153,7 +199,6 @@ class MmaCore {
 
  private:
   static constexpr int kInRegisters = 4 * kRegisterSpans;
-  static constexpr int kOperandBytes = 16 * kRecurrenceThreads;
 
   __device__ static int quad(const Plan& plan) {
     return threadIdx.x / gpu::kWarp * 8 % plan.quads + threadIdx.x % gpu::kWarp / 4;

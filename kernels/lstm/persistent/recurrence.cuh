@@ -88,7 +88,7 @@ __global__ __launch_bounds__(kRecurrenceThreads, 1) void recur(const __grid_cons
   const int warps_first_row = __shfl_sync(gpu::kAllLanes, duty.row, 0);
 
   // What stays on the chip: the weights, and each chunk's carries.
-  const Core core(plan, packed + blockIdx.x * Core::kOperands * kRecurrenceThreads + threadIdx.x, shared);
+  Core core(plan, packed + blockIdx.x * Core::kOperands * kRecurrenceThreads + threadIdx.x, shared);
   const auto constants = pass.constants(min(unit, plan.hidden - 1), duty.helper);
   float* const carries = reinterpret_cast<float*>(shared + layout.carries) + threadIdx.x;
   const auto for_own_chunks = [&](auto action) {
