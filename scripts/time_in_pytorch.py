@@ -13,10 +13,10 @@ import os
 import sys
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from copy import deepcopy
 from importlib.util import find_spec
 from multiprocessing import get_context
 from pathlib import Path
-from typing import Any
 
 from pytorch.names import Problem, parse_problem
 from pytorch.result_file import Row, assemble, write_atomically
@@ -82,7 +82,7 @@ def main() -> int:
 
     backends = [arguments.backend] if arguments.backend else ["torch-cpu", "torch-cuda"]
     threads = arguments.threads or (beside["context"]["settings"]["threads"] if beside else 0)
-    machine: dict[str, Any] = {}
+    result: Row = {}
     outcomes: list[Row] = []
     finished = 0
     try:
@@ -92,13 +92,14 @@ def main() -> int:
                 machine, rows = worker.submit(one_round, problems, backends, threads).result()
             outcomes += rows
             finished += 1
+            # After every round, so that a kill or a scheduler's time limit loses only the one in hand.
+            result = assemble(machine, outcomes, arguments.rounds, finished == arguments.rounds, deepcopy(beside))
+            write_atomically(arguments.out, result)
     except (BrokenProcessPool, KeyboardInterrupt) as error:
         print(f"time_in_pytorch: stopped after {finished} rounds: {error!r}", file=sys.stderr)
     if finished == 0:
         return CASE_FAULT
 
-    result = assemble(machine, outcomes, arguments.rounds, finished == arguments.rounds, beside)
-    write_atomically(arguments.out, result)
     faults = [case for case in result["unmeasured"] if case["status"] != "skipped"]
     for case in faults:
         print(f"time_in_pytorch: {case['name']} {case['status']}: {case['reason']}", file=sys.stderr)

@@ -1,5 +1,8 @@
 """scripts/time_in_pytorch.py agrees with bench on names and on the file. Its timing is tested where PyTorch is."""
 
+import json
+import os
+import signal
 import subprocess
 import sys
 import unittest
@@ -47,6 +50,16 @@ class PytorchScript(BenchTest):
         result = self.json("show", "r.json")
         for name in names.split():
             self.assertEqual(len(rounds_of(result, name.replace("eigen", "torch-cpu"))), 1, name)
+
+    @unittest.skipUnless(find_spec("torch"), "needs PyTorch")
+    def test_a_kill_keeps_the_finished_rounds(self):
+        command = [*SCRIPT, "add/n:8/fp32", "--backend=torch-cpu", "--out=r.json"]
+        with subprocess.Popen(command, cwd=self.folder, stderr=subprocess.PIPE, text=True, process_group=0) as script:
+            next(line for line in script.stderr if "round 2 of 3" in line)
+            os.killpg(script.pid, signal.SIGKILL)
+        result = json.loads((self.folder / "r.json").read_text())
+        self.assertFalse(result["context"]["complete"])
+        self.assertEqual(len(rounds_of(result, "add/n:8/fp32/torch-cpu")), 1)
 
 
 unittest.main()
