@@ -79,10 +79,17 @@ Document foreign_report(const Result& result) {
   return document;
 }
 
-std::string notes(const Summary& summary) {
+/// A CPU has no stated bandwidth, so the measured roof serves, with room for its noise.
+bool beats_memory(const Summary& summary, const Context& context) {
+  constexpr double kClearlyAbove = 1.2;
+  const std::optional<RoofShare> roof = roof_share(summary, context);
+  return summary.in_cache || (roof && roof->bound == "memory" && roof->share > kClearlyAbove);
+}
+
+std::string notes(const Summary& summary, const Context& context) {
   const std::vector<Round>& rounds = summary.result->rounds;
   std::vector<std::string> parts;
-  if (summary.in_cache) parts.emplace_back("in cache");
+  if (beats_memory(summary, context)) parts.emplace_back("in cache");
   if (std::ranges::count(rounds, "stream", &Round::timing) > 0) parts.emplace_back("no graph");
   if (std::ranges::any_of(rounds, [](const Round& round) { return !round.conditions.throttle_reasons.empty(); }))
     parts.emplace_back("throttled");
@@ -115,7 +122,7 @@ Table case_table(std::span<const Summary> summaries, const Context& context) {
                            format_rate(*summary.result, summary.time), roof_cell(summary, context),
                            on_gpu ? format_time(summary.call_time) : "", on_gpu ? format_ratio(summary.speedup) : "",
                            on_gpu ? format_time(summary.copy_time) : "",
-                           on_gpu ? format_ratio(summary.speedup_with_copies) : "", notes(summary)}});
+                           on_gpu ? format_ratio(summary.speedup_with_copies) : "", notes(summary, context)}});
   }
   return table;
 }
