@@ -18,6 +18,7 @@ install(FILES ${PROJECT_BINARY_DIR}/bench.1 DESTINATION share/man/man1)
 install(FILES ${PROJECT_BINARY_DIR}/bench.bash DESTINATION share/bash-completion/completions RENAME bench)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/workloads DESTINATION share/bench)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION share/doc/bench)
+install(FILES ${PROJECT_SOURCE_DIR}/results/README.md DESTINATION share/doc/bench/results)
 install(FILES ${PROJECT_SOURCE_DIR}/README.md DESTINATION share/doc/bench)
 
 set(CPACK_GENERATOR TGZ DEB)

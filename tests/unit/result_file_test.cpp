@@ -102,6 +102,14 @@ TEST(ResultFile, Format1OpensWhole) {
   EXPECT_EQ(result.cases.front().rounds.size(), 3U);
 }
 
+TEST(ResultFile, Format1FromAGpuOpensWhole) {
+  const std::string text = read_text(BENCH_FIXTURES "/format-1-h100.json");
+  const Result result = parse_result(text);
+  EXPECT_EQ(to_json_text(result), text);
+  EXPECT_EQ(result.cases.size(), 14U);
+  EXPECT_EQ(result.cases.front().rounds.front().timing, "graph");
+}
+
 TEST(ResultFile, ReadsTheSameAfterWindowsHasSavedIt) {
   const std::string crlf = join(split(fixture(), "\n"), "\r\n");
   std::string little = "\xff\xfe";

@@ -1,0 +1,36 @@
+"""The runs under results/ open in this build, and the README quotes them."""
+
+import json
+import re
+import unittest
+
+from harness import ROOT, BenchTest
+
+H100 = ROOT / "results/h100"
+
+
+class Published(BenchTest):
+    def test_every_result_opens_with_all_of_its_rounds(self):
+        def rounds(result):
+            return [(row["name"], row["real_time"]) for row in result["benchmarks"] if row["run_type"] == "iteration"]
+
+        files = [*H100.parent.glob("h*/*.json"), *ROOT.glob("baselines/*.json")]
+        results = {path: stored for path in files if "benchmarks" in (stored := json.loads(path.read_text()))}
+        self.assertIn(H100 / "standard.json", results)
+        for path, stored in results.items():
+            self.assertEqual(rounds(self.json("show", path)), rounds(stored), path)
+
+    def test_the_readme_quotes_the_lstm_run(self):
+        excerpt = re.search(r"```text\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)[1].splitlines()
+        shown = self.bench("show", H100 / "lstm.json").stdout.splitlines()
+        self.assertGreater(len(excerpt), 8)
+        for line in excerpt:
+            self.assertTrue(any(full.startswith(line) for full in shown), line)
+
+    def test_a_cpu_rate_far_above_the_memory_roof_is_labelled(self):
+        table = self.bench("show", H100 / "standard.json").stdout
+        self.assertRegex(table, r"add/n:1000000/fp32\n  eigen .*\[in cache\]")
+        self.assertRegex(table, r"add/n:268435456/fp32\n  eigen [^[\n]*\n")
+
+
+unittest.main()
