@@ -131,7 +131,8 @@ __device__ __forceinline__ void compute_tile(const Tiling& tiling, const A& a, c
 template <class Loop, bool kAligned, class A, class B, class Finish>
 __global__ __launch_bounds__(Loop::kThreads, Loop::kBlocksPerMultiprocessor) void tiled_product(
     Tiling tiling, const BENCH_GRID_CONSTANT A a, const BENCH_GRID_CONSTANT B b, Finish finish) {
-  if constexpr (kCompiledCapability >= Loop::kOldestCapability) {
+  // Not `if constexpr`, after which nvcc would warn of the operands' unused members.
+  if (kCompiledCapability >= Loop::kOldestCapability) {
     compute_tile<Loop, kAligned>(tiling, a, b, finish);
   } else {
     __trap();
