@@ -4,7 +4,6 @@ import unittest
 
 from harness import BRIEF, BenchTest, exit_unless_gpu
 
-
 PORTABLE = {"cuda", "cuda-step", "cuda-grid", "cuda-naive", "cuda-tiled", "cuda-registers"}
 
 
