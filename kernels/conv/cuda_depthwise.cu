@@ -3,6 +3,7 @@
 // serves a window of three filter rows. NCHW is NHWC with one channel an image.
 #include "kernels/backends/cuda/divisor.cuh"
 #include "kernels/backends/cuda/pack.cuh"
+#include "kernels/backends/cuda/transpose.cuh"
 #include "kernels/conv/cuda_convolution.cuh"
 
 namespace bench::conv {
@@ -21,12 +22,6 @@ struct Depthwise {
   int threads;
 };
 
-/// filter[filters,taps] to weights[taps,filters].
-template <class Element>
-__global__ void order_by_tap(const Element* filter, int filters, int taps, Element* weights) {
-  if (const Index i = grid_thread(); i < filters * taps) weights[i] = filter[i % filters * taps + i / filters];
-}
-
 template <class Channels, int kRows, int kWindow, class Element>
 __device__ __forceinline__ void add_window(const Vector<Element>* inputs, const Vector<Element>* taps,
                                            float (&sums)[kRows][Channels::kSize]) {
@@ -41,7 +36,7 @@ __device__ __forceinline__ void add_window(const Vector<Element>* inputs, const 
   }
 }
 
-/// `weights` has a multiple of kWindow rows, the extra ones zero.
+/// `weights` is [r,s,filters], with a multiple of kWindow rows, the extra ones zero.
 template <class Element, bool kWide, int kRows, int kWindow>
 __global__ __launch_bounds__(kThreads) void depthwise(Depthwise shape, const Element* __restrict__ x,
                                                       const Element* __restrict__ weights, Element* __restrict__ y) {
@@ -115,8 +110,7 @@ template <class Element>
 std::vector<Candidate> depthwise_kernels(const Setup& setup, const Convolution<Element>& convolution) {
   const Shape& shape = convolution.shape;
   const Workspace<Element> weights(setup, indexable({round_up<Index>(shape.r, kSharedWindow), shape.s, shape.c}));
-  launch(order_by_tap<Element>, {blocks_for(shape.c * shape.depth(), kThreads), kThreads, stream_of(setup)},
-         convolution.filter, narrow(shape.c), narrow(shape.depth()), weights.data());
+  transpose(convolution.filter, 1, shape.c, shape.depth(), weights.data(), stream_of(setup));
   const auto kernels = [&]<bool kWide>() -> std::vector<Candidate> {
     if (shape.stride.height > 1 || shape.dilation.height > 1)
       return {in_strips<kWide, 4, 1>(setup, convolution, weights)};
