@@ -4,6 +4,8 @@
 #include <numeric>
 #include <set>
 
+#include "bench/results/name_parts.hpp"
+
 namespace bench {
 
 namespace {
@@ -60,7 +62,7 @@ std::string Timings::why_not(const std::string& problem) const {
 std::vector<WorkloadShare> time_workload(const Workload& workload, const Timings& timings) {
   std::vector<WorkloadShare> shares;
   for (const WorkloadEntry& entry : workload.entries) {
-    const bool ends_in_precision = parse_precision(entry.name.substr(entry.name.rfind('/') + 1)).has_value();
+    const bool ends_in_precision = parse_precision(last_part(entry.name)).has_value();
     const std::string problem = ends_in_precision ? entry.name : entry.name.substr(0, entry.name.rfind('/'));
     shares.push_back({{problem, entry.count}, timings.of(problem)});
   }

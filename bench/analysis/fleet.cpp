@@ -10,6 +10,7 @@
 
 #include "bench/analysis/change.hpp"
 #include "bench/results/hardware.hpp"
+#include "bench/results/name_parts.hpp"
 
 namespace bench {
 namespace {
@@ -56,7 +57,7 @@ void judge_members(FleetGroup& group, bool on_gpu, double threshold) {
   std::map<std::string, std::vector<const CaseTable::value_type*>> operations;  // "" stands for all of them.
   for (const auto& row : table) {
     operations[""].push_back(&row);
-    operations[row.first.substr(0, row.first.find('/'))].push_back(&row);
+    operations[operation_of(row.first)].push_back(&row);
   }
 
   // The regression rule does the judging, with a member's peers for its baseline.

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "bench/analysis/contenders.hpp"
+#include "bench/results/name_parts.hpp"
 
 namespace bench {
 namespace {
@@ -98,8 +99,7 @@ void add_problems(Ranking& ranking) {
     (is_shared(ranking, problem) ? shared : ranking.left_out).push_back(problem);
   ranking.overall = standing_of(ranking, "all", shared);
   ranking.groups = standings_by(ranking, shared, group_of);
-  ranking.operations =
-      standings_by(ranking, shared, [](const std::string& problem) { return problem.substr(0, problem.find('/')); });
+  ranking.operations = standings_by(ranking, shared, operation_of);
 }
 
 void add_workload(const Workload& workload, Ranking& ranking) {

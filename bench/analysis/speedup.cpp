@@ -4,6 +4,7 @@
 #include <map>
 #include <tuple>
 
+#include "bench/results/name_parts.hpp"
 #include "bench/results/statistics.hpp"
 
 namespace bench {
@@ -19,9 +20,9 @@ std::string take_last_part(std::string& name) {
 }
 
 Summary summarise_one(const CaseResult& result) {
-  Summary summary{.result = &result, .problem = result.name, .operation = result.name.substr(0, result.name.find('/'))};
+  Summary summary{.result = &result, .problem = result.name, .operation = operation_of(result.name)};
   summary.implementation = take_last_part(summary.problem);
-  summary.precision = summary.problem.substr(summary.problem.rfind('/') + 1);
+  summary.precision = last_part(summary.problem);
   if (!summary.is_measured()) return summary;
 
   const std::vector<double> values = times(result, real_time);
@@ -42,9 +43,7 @@ std::string fp32_stand_in(const std::string& problem) {
   return below_fp32(parse_precision(take_last_part(sizes)).value_or(Precision::fp32)) ? sizes + "/fp32" : problem;
 }
 
-std::string group_of(const std::string& problem) {
-  return problem.substr(0, problem.find('/')) + " " + problem.substr(problem.rfind('/') + 1);
-}
+std::string group_of(const std::string& problem) { return operation_of(problem) + " " + last_part(problem); }
 
 std::vector<Summary> summarise(std::span<const CaseResult> cases) {
   std::vector<Summary> summaries;

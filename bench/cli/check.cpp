@@ -12,6 +12,7 @@
 #include "bench/machine/context.hpp"
 #include "bench/machine/interruption.hpp"
 #include "bench/results/hardware.hpp"
+#include "bench/results/name_parts.hpp"
 #include "bench/results/result_file.hpp"
 #include "kernels/api/errors.hpp"
 #include "kernels/api/text.hpp"
@@ -60,7 +61,7 @@ std::vector<Case> cases_in(const Result& baseline) {
   for (const CaseResult& entry : baseline.cases) {
     try {
       const CaseName name = parse_case(entry.name);
-      const std::string backend = split(name.implementation, "-").front();
+      const std::string backend = backend_of(name.implementation);
       if (!entry.rounds.empty() && std::ranges::count(backend_names(), backend) > 0)
         cases.push_back({name.problem, backend, name.implementation});
     } catch (const InputError&) {

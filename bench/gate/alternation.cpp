@@ -6,6 +6,7 @@
 #include <iostream>
 
 #include "bench/machine/subprocess.hpp"
+#include "bench/results/name_parts.hpp"
 #include "bench/results/result_file.hpp"
 #include "kernels/api/errors.hpp"
 #include "kernels/api/text.hpp"
@@ -44,7 +45,7 @@ class Build {
       const auto known = std::ranges::find(result_.cases, name, &CaseResult::name);
       if (!wanted.contains(name) || (known != result_.cases.end() && known->rounds.empty())) continue;
       arguments.push_back("--problem=" + name);
-      backends.insert(split(split(name, "/").back(), "-").front());
+      backends.insert(backend_of(last_part(name)));
     }
     if (arguments.size() == fixed) return;
     // The first round finds out what the machine has. Later ones load only what they need.

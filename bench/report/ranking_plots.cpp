@@ -8,6 +8,7 @@
 #include "bench/analysis/break_even.hpp"
 #include "bench/report/ranking_report.hpp"
 #include "bench/report/units.hpp"
+#include "bench/results/name_parts.hpp"
 #include "kernels/api/text.hpp"
 
 namespace bench {
@@ -89,7 +90,7 @@ Plot roofline_of(const Contender& machine, const Roofs& roofs, double bandwidth,
     const std::optional<Timing> timing = timings.of(problem);
     if (!timing || timing->is_fp32_stand_in || timing->result->flops <= 0 || timing->result->bytes <= 0) continue;
     intensities.push_back(timing->result->flops / timing->result->bytes);
-    by_precision[problem.substr(problem.rfind('/') + 1)].dots.push_back(
+    by_precision[last_part(problem)].dots.push_back(
         {intensities.back(), timing->result->flops / timing->time, problem});
   }
   const auto [least, most] = std::ranges::minmax(intensities);

@@ -102,13 +102,10 @@ std::string conclusion_of(const Ranking& ranking) {
     text = fmt::format("{} is the fastest {}; {} reaches {} its speed", reference.label, scope_of(ranking), label,
                        format_value(speed.ratio));
   }
-  if (ranking.with_copies) {
-    return fmt::format("{}{}. With copies to and from the host, the GPU's speed is {} the CPU's.", text,
-                       &ranking.headline() == &ranking.overall ? spread_sentence(ranking, rival) : "",
-                       format_value(ranking.with_copies->ratio));
-  }
-  return text + (&ranking.headline() == &ranking.overall ? spread_sentence(ranking, rival) : "") + "." +
-         value_sentence(ranking);
+  if (&ranking.headline() == &ranking.overall) text += spread_sentence(ranking, rival);
+  if (!ranking.with_copies) return text + "." + value_sentence(ranking);
+  return fmt::format("{}. With copies to and from the host, the GPU's speed is {} the CPU's.", text,
+                     format_value(ranking.with_copies->ratio));
 }
 
 Table summary_table(const Ranking& ranking) {

@@ -8,6 +8,7 @@
 #include "bench/report/escape.hpp"
 #include "bench/report/output.hpp"
 #include "bench/report/units.hpp"
+#include "bench/results/name_parts.hpp"
 #include "kernels/api/text.hpp"
 
 namespace bench {
@@ -176,7 +177,7 @@ std::string VerdictReport::junit() const {
                                                 : xml_escaped(each.change ? join(each.notes, "; ") : "") + "\n" +
                                                       xml_escaped(reproduce(each.name));
     cases += fmt::format("    <testcase classname=\"bench.{}\" name=\"{}\">{}</testcase>\n",
-                         xml_escaped(split(each.name, "/").front()), xml_escaped(each.name),
+                         xml_escaped(operation_of(each.name)), xml_escaped(each.name),
                          element.empty() ? fmt::format("<system-out>{}</system-out>", message)
                                          : fmt::format("<{0} message=\"{1}\">{2}</{0}>", element, message, details));
   }

@@ -6,6 +6,7 @@
 #include "bench/results/csv.hpp"
 #include "bench/results/json_repair.hpp"
 #include "bench/results/json_rows.hpp"
+#include "bench/results/name_parts.hpp"
 #include "bench/results/readers.hpp"
 #include "bench/results/statistics.hpp"
 
@@ -77,7 +78,7 @@ class RowReader {
     if (!entry.backend.empty()) return;
     entry.backend = field_of(row, "backend");
     // A name written without one still says where it ran.
-    if (entry.backend.empty()) entry.backend = entry.name.substr(entry.name.rfind('/') + 1);
+    if (entry.backend.empty()) entry.backend = last_part(entry.name);
     entry.flops = loose_number(row, "flops");
     entry.bytes = loose_number(row, "bytes");
     FieldReader{&row}("software", entry.software);

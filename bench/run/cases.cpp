@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "bench/results/name_parts.hpp"
 #include "bench/run/problems.hpp"
 #include "kernels/api/errors.hpp"
 #include "kernels/api/text.hpp"
@@ -23,7 +24,7 @@ bool is_named(const Case& each, const CaseName& wanted, bool techniques) {
 
 void require_implementation(const CaseName& wanted, const std::vector<Case>& cases, const Inventory& inventory) {
   if (std::ranges::count(cases, wanted.implementation, &Case::implementation) > 0) return;
-  const std::string backend = split(wanted.implementation, "-").front();
+  const std::string backend = backend_of(wanted.implementation);
   const auto reason = inventory.machine.unavailable.find(backend);
   if (reason != inventory.machine.unavailable.end() && inventory.backend(backend).implementations.empty()) {
     throw Unavailable(fmt::format("{} is unavailable: {}", backend, reason->second));
