@@ -5,6 +5,7 @@
 #include "bench/doctor/rules.hpp"
 #include "bench/support/system_files.hpp"
 #include "bench/support/text.hpp"
+#include "kernels/sdk/errors.hpp"
 
 namespace bench::doctor {
 namespace {
@@ -51,9 +52,7 @@ Diagnoses build_rules(const Facts& facts) {
                      "unset BENCH_MODULE_DIR; scripts/run doctor  # or install bench again"});
   }
   const auto failure = std::ranges::find_if(facts.proofs, [](const Proof& proof) {
-    return proof.backend == "cuda" &&
-           std::ranges::any_of(std::array{"cudaErrorNoKernelImage", "cudaErrorUnsupportedPtx", "cudaErrorJit"},
-                               [&](const char* word) { return proof.reason.find(word) != std::string::npos; });
+    return proof.backend == "cuda" && proof.reason.find(kNoCodeForCard) != std::string::npos;
   });
   const std::vector<Card>& cards = facts.cards();
   const int oldest = static_cast<int>(leading_number(facts.build.architectures).value_or(0));

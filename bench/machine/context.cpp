@@ -15,9 +15,10 @@ Context make_context(const Selection& selection, const Settings& settings, Machi
   const char* node = std::getenv("SLURMD_NODENAME");  // Nodes can share a host name.
   std::vector<double> load(3);
   load.resize(std::max(0, getloadavg(load.data(), 3)));
-  for (const char* name : {"NVIDIA_TF32_OVERRIDE", "BENCH_NO_CLUSTERS", "CUBLAS_EMULATE_SINGLE_PRECISION",
-                           "CUBLAS_EMULATE_DOUBLE_PRECISION", "CUBLAS_EMULATION_STRATEGY",
-                           "CUBLAS_FIXEDPOINT_EMULATION_MANTISSA_BIT_COUNT"}) {
+  std::vector recorded{"NVIDIA_TF32_OVERRIDE", "BENCH_NO_CLUSTERS", "CUBLAS_EMULATION_STRATEGY",
+                       "CUBLAS_FIXEDPOINT_EMULATION_MANTISSA_BIT_COUNT"};
+  recorded.insert(recorded.end(), kEmulationSwitches.begin(), kEmulationSwitches.end());
+  for (const char* name : recorded) {
     if (const char* value = std::getenv(name)) machine.environment[name] = value;
   }
   std::string commit = kCommit;

@@ -107,7 +107,7 @@ BENCH_FIELDS(Roofs, gbytes_per_s, gflops, launch_time, caches)
 BENCH_FIELDS(CpuCache, type, level, size, num_sharing)
 BENCH_FIELDS(CpuFacts, model, generation, threads, isa, memory_bytes)
 BENCH_FIELDS(GpuFacts, name, index, count, compute_capability, multiprocessors, memory_bytes, l2_bytes, memory_bus_bits,
-             max_clock_mhz, memory_clock_mhz, power_limit_watts, driver)
+             max_clock_mhz, memory_clock_mhz, power_limit_watts, driver, uses_host_memory)
 
 void fields(WorkloadEntry& entry, auto field) {
   field("problem", entry.name);

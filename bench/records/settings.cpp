@@ -32,6 +32,8 @@ const std::vector<Setting>& all_settings() {
        .level = probing, .bears_on = gpu, .binds_resume = false, .is_inherited = false},
       {.name = "cache", .member = &Settings::cache, .kind = one_of({"warm", "cold"}),
        .help = "cold rotates through buffers", .difference = incomparable, .phrase = "{} cache"},
+      {.name = "data", .member = &Settings::data, .kind = one_of({"uniform", "normal", "zeros", "wide"}),
+       .help = "How the inputs are distributed", .level = running, .difference = incomparable, .phrase = "{} data"},
       {.name = "host-memory", .member = &Settings::host_memory, .kind = one_of({"pinned", "pageable"}),
        .help = "What timed copies use", .bears_on = gpu},
       {.name = "launch-cost", .member = &Settings::launch_cost, .kind = one_of({"settled", "fresh"}),

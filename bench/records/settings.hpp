@@ -17,6 +17,7 @@ struct Settings {
   std::string isa;  ///< Empty until the machine is known: the best that it has.
   int device = 0;
   std::string cache = "warm";
+  std::string data = "uniform";
   std::string host_memory = "pinned";
   std::string launch_cost = "settled";
   double sustain = 0;

@@ -50,9 +50,10 @@ Paragraph machine_header(const Context& context) {
   return {
       {fmt::format("CPU  {}, {}, {}", cpu_name(machine.cpu), counted(settings.threads, "thread"), settings.isa),
        "GPU  " + gpu_line(machine), "Libs " + join(software, ", "),
-       fmt::format("Run  bench {} ({}), {}, {}, {} cache, {} host memory{}{}", context.version, context.commit,
+       fmt::format("Run  bench {} ({}), {}, {}, {} cache, {} host memory{}{}{}", context.version, context.commit,
                    context.date.substr(0, context.date.find('T')), counted(settings.rounds, "round"), settings.cache,
                    settings.host_memory, machine.gpu && settings.launch_cost == "fresh" ? ", fresh launch cost" : "",
+                   settings.data == Settings().data ? "" : ", " + settings.data + " data",
                    settings.sustain > 0 ? fmt::format(", sustained for {:g} s", settings.sustain) : "")}};
 }
 

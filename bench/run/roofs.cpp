@@ -64,10 +64,13 @@ Roofs roofs_of(Runner& runner, const Inventory& inventory, DeviceKind device, co
     const bool of_library = on_gpu || below_fp32(parse_precision(precision).value_or(Precision::fp32));
     const int size = precision == "fp64" || !on_gpu ? 2048 : 4096;
     const char* trans = precision == "fp8" ? "nt" : "nn";  // The only one that most cards have in fp8.
-    const Problem product = parse_problem(fmt::format("gemm/m:{0}/n:{0}/k:{0}/trans:{1}/{2}", size, trans, precision));
+    // The fastest emulation of fp32 takes three products in fp16.
+    const bool is_emulated = precision == "fp32e";
+    const Problem product = parse_problem(
+        fmt::format("gemm/m:{0}/n:{0}/k:{0}/trans:{1}/{2}", size, trans, is_emulated ? "fp16" : precision));
     if (const auto time =
             probe_time(runner, inventory, product, device, of_library ? Task::measure : Task::peak, of_library))
-      roofs.gflops[precision] = product.operation->work(product).flops / *time;
+      roofs.gflops[precision] = product.operation->work(product).flops / *time / (is_emulated ? 3 : 1);
   }
   return roofs;
 }

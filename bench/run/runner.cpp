@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "bench/machine/context.hpp"
 #include "bench/machine/cpu.hpp"
 #include "bench/machine/limits.hpp"
 #include "bench/support/affinity.hpp"
@@ -14,11 +15,6 @@
 namespace bench {
 
 namespace {
-
-/// Jetsons and the GB10, whose compute capabilities no other card has.
-bool uses_host_memory(const GpuFacts& gpu) {
-  return std::ranges::count(std::array{53, 62, 72, 87, 101, 110, 121}, gpu.compute_capability) > 0;
-}
 
 /// The one that opens the device, the one that brings the operation if any does, and the case's own.
 std::vector<std::string> backends_for(const Case& subject, const Inventory& inventory) {
@@ -93,7 +89,7 @@ Footprint footprint_of(const Problem& problem) {
 
 std::string Footprint::shortage(const std::optional<GpuFacts>& gpu, Index free_host_memory) const {
   if (gpu && on_device > static_cast<double>(gpu->memory_bytes)) return "does not fit in GPU memory";
-  const double all_on_host = on_host + (gpu && !uses_host_memory(*gpu) ? 0 : on_device);
+  const double all_on_host = on_host + (gpu && !gpu->uses_host_memory ? 0 : on_device);
   return all_on_host > static_cast<double>(free_host_memory) ? "does not fit in host memory" : "";
 }
 
@@ -122,8 +118,7 @@ void Runner::start_worker(bool on_gpu) {
     options.environment["OMP_PROC_BIND"] = "spread";
   // Huge pages for libraries' buffers as for bench's own. They also spare large references most page faults.
   if (std::getenv("GLIBC_TUNABLES") == nullptr) options.environment["GLIBC_TUNABLES"] = "glibc.malloc.hugetlb=1";
-  // cuBLAS would compute fp32 and fp64 in lower precisions.
-  for (const char* name : {"CUBLAS_EMULATE_SINGLE_PRECISION", "CUBLAS_EMULATE_DOUBLE_PRECISION"}) {
+  for (const char* name : kEmulationSwitches) {
     if (std::getenv(name) != nullptr) options.environment[name] = "0";
   }
   if (inventory_->settings.isa != inventory_->machine.cpu.isa)

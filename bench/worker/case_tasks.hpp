@@ -16,6 +16,7 @@ struct CaseTask {
   Implementation implementation;
   Setup setup;  ///< Without tensors.
   std::shared_ptr<HostData> data;
+  BackendRole role;
 
   [[nodiscard]] bool on_gpu() const { return request.gpu.has_value(); }
 };

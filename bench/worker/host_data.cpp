@@ -1,36 +1,15 @@
 #include "bench/worker/host_data.hpp"
 
-#include <algorithm>
-#include <array>
-
 #include "kernels/sdk/host_device.hpp"
 #include "kernels/sdk/stopwatch.hpp"
 
 namespace bench {
-namespace {
 
-/// Each element depends only on the stream and its index, so the thread count cannot change the data.
-void fill_uniform(const TensorSpec& spec, const HostView& view, std::uint64_t stream) {
-  constexpr Index kBlock = 4096;
-  const double scale = (spec.high - spec.low) * 0x1p-53;
-#pragma omp parallel for schedule(static) if (view.count > 8 * kBlock)
-  for (Index first = 0; first < view.count; first += kBlock) {
-    std::array<double, kBlock> block;
-    const std::span values = std::span(block).first(std::min(kBlock, view.count - first));
-    for (std::size_t i = 0; i < values.size(); ++i) {
-      values[i] = spec.low + scale * static_cast<double>(static_cast<Index>(scramble(stream + first + i) >> 11U));
-    }
-    view.write(first, values);
-  }
-}
-
-}  // namespace
-
-HostData::HostData(const Problem& problem, std::uint64_t seed, ReferenceStore store)
-    : problem_(problem), key_(key_of(problem, seed)), store_(store), specs_(problem.operation->tensors(problem)) {
+HostData::HostData(const Problem& problem, const InputValues& values, ReferenceStore store)
+    : problem_(problem), key_(key_of(problem, values)), store_(store), specs_(problem.operation->tensors(problem)) {
   for (const TensorSpec& spec : specs_) {
     views_.push_back(HostView::of(spec, memory_.emplace_back(allocate_host(spec.bytes())).get()));
-    if (!spec.is_result()) fill_uniform(spec, views_.back(), scramble(scramble(seed) + views_.size()));
+    if (!spec.is_result()) values.fill(views_.size() - 1, spec, views_.back());
   }
 }
 
@@ -54,9 +33,9 @@ void HostData::pin(Device& device) {
   pins_ = std::move(pins);
 }
 
-std::string HostData::key_of(const Problem& problem, std::uint64_t seed) {
-  return problem.with(problem.precision == Precision::tf32 ? Precision::fp32 : problem.precision).name() + "#" +
-         std::to_string(seed);
+std::string HostData::key_of(const Problem& problem, const InputValues& values) {
+  const Precision stored = problem.type() == ElementType::f32 ? Precision::fp32 : problem.precision;
+  return problem.with(stored).name() + "#" + std::to_string(values.seed) + values.distribution;
 }
 
 }  // namespace bench

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <vector>
 
+#include "bench/worker/input_values.hpp"
 #include "bench/worker/reference_store.hpp"
 #include "kernels/sdk/device.hpp"
 #include "kernels/sdk/operation.hpp"
@@ -13,10 +13,12 @@ namespace bench {
 /// A problem's seeded inputs, room for its results, and its reference: what all of its implementations share.
 class HostData {
  public:
-  HostData(const Problem& problem, std::uint64_t seed, ReferenceStore store = ReferenceStore());
+  HostData(const Problem& problem, const InputValues& values, ReferenceStore store = ReferenceStore());
 
-  /// True also across fp32 and tf32, which store the same values.
-  [[nodiscard]] bool serves(const Problem& problem, std::uint64_t seed) const { return key_of(problem, seed) == key_; }
+  /// True also across fp32, fp32e and tf32, which store the same values.
+  [[nodiscard]] bool serves(const Problem& problem, const InputValues& values) const {
+    return key_of(problem, values) == key_;
+  }
   [[nodiscard]] const std::vector<TensorSpec>& specs() const { return specs_; }
   [[nodiscard]] const std::vector<HostView>& views() const { return views_; }
   /// Computed at the first call, unless the store has it.
@@ -25,7 +27,7 @@ class HostData {
   void pin(Device& device);
 
  private:
-  static std::string key_of(const Problem& problem, std::uint64_t seed);
+  static std::string key_of(const Problem& problem, const InputValues& values);
 
   Problem problem_;
   std::string key_;

@@ -64,7 +64,8 @@ GpuFacts import_gpu(const bench_module* from, int index) {
                                    gpu.max_clock_mhz,
                                    gpu.memory_clock_mhz,
                                    c::unless_nan(gpu.power_limit_watts),
-                                   c::text(gpu.driver)};
+                                   c::text(gpu.driver),
+                                   gpu.size > offsetof(bench_gpu, uses_host_memory) && gpu.uses_host_memory != 0};
                         });
   return facts;
 }

@@ -46,7 +46,39 @@ double trial_seconds(Device& device, const std::function<void()>& run, double to
   return best;
 }
 
-constexpr const char* kNoCandidate = "the library offers no algorithm for this problem";
+/// Decides which candidates drop out, and remembers why.
+class Attempts {
+ public:
+  Attempts(Device& device, BackendRole role) : device_(&device), role_(role) {}
+
+  /// False if the candidate drops out in `attempt`.
+  bool survives(const std::string& name, const std::function<void()>& attempt) {
+    try {
+      attempt();
+      return true;
+    } catch (const Unsupported& reason) {
+      refusal_ = reason.what();
+      std::clog << "  " << name << ": " << refusal_ << '\n';
+    } catch (const std::runtime_error& error) {
+      if (role_ != BackendRole::library) throw;
+      failure_ = std::current_exception();
+      std::clog << "  " << name << " failed: " << error.what() << '\n';
+      device_->synchronize();  // Throws if it has broken the device.
+    }
+    return false;
+  }
+
+  [[noreturn]] void give_up() const {
+    if (failure_) std::rethrow_exception(failure_);
+    throw Unsupported(refusal_);
+  }
+
+ private:
+  Device* device_;
+  BackendRole role_;
+  std::string refusal_ = "the library offers no algorithm for this problem";
+  std::exception_ptr failure_;
+};
 
 bool keep_earlier_choice(const TuningTask& task) {
   const auto earlier = std::ranges::find_first_of(task.names, parts_of(task.choice));
@@ -61,37 +93,27 @@ bool keep_earlier_choice(const TuningTask& task) {
 void keep_fastest(Device& device, const TuningTask& task, BackendRole role) {
   if (keep_earlier_choice(task)) return;
   std::optional<double> best;
-  std::string refusal = kNoCandidate;
-  std::exception_ptr failure;
+  Attempts attempts(device, role);
   // Loading code is not searching, or a machine with cold caches would try fewer candidates.
   double loading = 0;
   const Stopwatch watch;
   for (std::size_t i = 0; i < task.names.size() && (!best || watch.seconds() - loading <= task.search_seconds); ++i) {
-    try {
+    attempts.survives(task.names[i], [&] {
       task.build(i);
       if (!best) loading = watch.seconds();
       const double to_beat = best.value_or(std::numeric_limits<double>::infinity());
       const double seconds = task.names.size() == 1 ? 0 : trial_seconds(device, task.run, to_beat, loading);
       if (seconds > 0)
         std::clog << "  " << task.names[i] << ": " << seconds * 1e6 << " us, at " << watch.seconds() << " s\n";
-      if (seconds >= to_beat) continue;
+      if (seconds >= to_beat) return;
       task.keep();
       best = seconds;
-    } catch (const Unsupported& reason) {
-      refusal = reason.what();
-      std::clog << "  " << task.names[i] << ": " << refusal << '\n';
-    } catch (const std::runtime_error& error) {
-      if (role != BackendRole::library) throw;
-      failure = std::current_exception();
-      std::clog << "  " << task.names[i] << " failed: " << error.what() << '\n';
-      device.synchronize();  // Throws if it has broken the device.
-    }
+    });
   }
-  if (!best && failure) std::rethrow_exception(failure);
-  if (!best) throw Unsupported(refusal);
+  if (!best) attempts.give_up();
 }
 
-void VariantCoverage::keep_next(const TuningTask& task) {
+void VariantCoverage::keep_next(Device& device, const TuningTask& task, BackendRole role) {
   if (keep_earlier_choice(task)) return;
   const std::string outer_path = path_;
   std::string key = path_ + join(task.names, "\n");
@@ -102,17 +124,11 @@ void VariantCoverage::keep_next(const TuningTask& task) {
   std::ranges::stable_partition(order, [&](std::size_t i) { return !finished.contains(i); });
 
   const bool had_more = has_more_;
-  std::string refusal = kNoCandidate;
+  Attempts attempts(device, role);
   for (const std::size_t i : order) {
     path_ = key + ">" + std::to_string(i);
     has_more_ = false;
-    bool is_built = true;
-    try {
-      task.build(i);
-    } catch (const Unsupported& reason) {
-      refusal = reason.what();
-      is_built = false;
-    }
+    const bool is_built = attempts.survives(task.names[i], [&] { task.build(i); });
     if (!is_built || !has_more_) finished.insert(i);
     path_ = outer_path;
     has_more_ = had_more || finished.size() < order.size();
@@ -121,7 +137,7 @@ void VariantCoverage::keep_next(const TuningTask& task) {
       return;
     }
   }
-  throw Unsupported(refusal);
+  attempts.give_up();
 }
 
 bool VariantCoverage::start_another() {

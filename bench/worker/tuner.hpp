@@ -1,5 +1,6 @@
 // Chooses among a kernel's candidates. Both ways take the one that the task's `choice` names, if there is one, and
-// throw Unsupported if none can be built.
+// throw Unsupported if none can be built. A library offers algorithms that then fail on some cards, so its failing ones
+// drop out. Any other backend's are its own faults, and fail the case.
 #pragma once
 
 #include <map>
@@ -10,15 +11,14 @@
 
 namespace bench {
 
-/// Times them in order, and keeps the fastest. A library offers algorithms that then fail on some cards, so its
-/// failing ones drop out. Any other backend's are its own faults, and fail the case.
+/// Times them in order, and keeps the fastest.
 void keep_fastest(Device& device, const TuningTask& task, BackendRole role);
 
 /// Stands in for the tuner over repeated preparations of one case, and takes each candidate of each task at least once.
 /// That includes tasks that arise while a candidate is built. It does not take every combination.
 class VariantCoverage {
  public:
-  void keep_next(const TuningTask& task);
+  void keep_next(Device& device, const TuningTask& task, BackendRole role);
   /// Ends a preparation. True if it met candidates that none has taken yet.
   bool start_another();
 

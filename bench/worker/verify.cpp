@@ -13,7 +13,8 @@ Reply verify_case(const CaseTask& task) {
   VariantCoverage coverage;
   Setup setup = task.setup;
   setup.tries_every_variant = task.request.task == Task::verify_variants;
-  if (setup.tries_every_variant) setup.tune = [&](const TuningTask& candidates) { coverage.keep_next(candidates); };
+  if (setup.tries_every_variant)
+    setup.tune = [&](const TuningTask& candidates) { coverage.keep_next(*setup.device, candidates, task.role); };
   Reply reply;
   std::set<std::string> checked;
   do {

@@ -130,9 +130,10 @@ class Worker {
     if (device_->least_seconds(work.flops, problem.precision) > kLongestCpuCall) throw Unsupported(kTooSlow);
 
     const Settings& settings = request.settings;
-    if (!data_ || !data_->serves(problem, settings.seed)) {
+    const InputValues values{settings.seed, settings.data};
+    if (!data_ || !data_->serves(problem, values)) {
       data_.reset();  // First, so that two large problems are never held at once.
-      data_ = std::make_shared<HostData>(problem, settings.seed, ReferenceStore(kReferenceStoreDescriptor));
+      data_ = std::make_shared<HostData>(problem, values, ReferenceStore(kReferenceStoreDescriptor));
     }
     const Setup setup{.problem = problem,
                       .device = device_.get(),
@@ -141,7 +142,7 @@ class Worker {
                       .tune = [this, role = backend.role](const TuningTask& candidates) {
                         keep_fastest(*device_, candidates, role);
                       }};
-    const CaseTask task{request, implementation, setup, data_};
+    const CaseTask task{request, implementation, setup, data_, backend.role};
     if (request.task == Task::verify || request.task == Task::verify_variants) return verify_case(task);
     if (settings.launch_cost == "settled") device_->settle_launch_cost();
     return request.task == Task::epoch ? train_epoch(task) : measure(task);

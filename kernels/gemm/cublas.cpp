@@ -30,7 +30,7 @@ const Register kCublas([] {
   using enum Precision;
   return Implementation{.name = "cublas",
                         .operations = {"gemm"},
-                        .precisions = {fp64, fp32, tf32, fp16, bf16, fp8},
+                        .precisions = {fp64, fp32, fp32e, tf32, fp16, bf16, fp8},
                         .supports = supports,
                         .prepare = prepare,
                         .has_64_bit_indices = true,

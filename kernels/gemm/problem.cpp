@@ -146,6 +146,19 @@ std::vector<SuiteEntry> fp8_and_batches() {
   return entries;
 }
 
+std::vector<SuiteEntry> emulated() {
+  std::vector<SuiteEntry> entries;
+  for (const Index size : {2048, 4096, 8192}) entries.push_back({Suite::models, cube(size), {fp32e}});
+  for (const std::string trans : {"nn", "nt", "tn", "tt"}) {
+    entries.push_back({Suite::edge, "m:131/n:260/k:333/trans:" + trans, {fp32e}});
+    entries.push_back({Suite::edge, "m:264/n:136/k:840/trans:" + trans, {fp32e, tf32}});
+  }
+  for (const char* sizes :
+       {"m:1/n:1/k:1", "m:2200/n:2056/k:200", "m:70/n:67/k:9001/trans:nt", "m:37/n:67/k:21/batch:3"})
+    entries.push_back({Suite::edge, sizes, {fp32e}});
+  return entries;
+}
+
 std::vector<SuiteEntry> suites() {
   const std::vector without_fp8{fp64, fp32, tf32, fp16, bf16};
   std::vector<SuiteEntry> entries{{Suite::quick, cube(256), {fp32}}, {Suite::quick, cube(1024), {fp32, bf16}}};
@@ -179,6 +192,7 @@ std::vector<SuiteEntry> suites() {
     entries.push_back({Suite::edge, sizes, without_fp8});
   }
   std::ranges::move(fp8_and_batches(), std::back_inserter(entries));
+  std::ranges::move(emulated(), std::back_inserter(entries));
   return entries;
 }
 
@@ -190,7 +204,7 @@ const RegisterOperation kGemm([] {
                             {"k", 2048},
                             {.name = "trans", .fallback = 0, .choices = {"nn", "nt", "tn", "tt"}},
                             {.name = "batch", .random_limit = 9, .fallback = 1, .is_extension = true}},
-                   .precisions = {fp64, fp32, tf32, fp16, bf16, fp8},
+                   .precisions = {fp64, fp32, fp32e, tf32, fp16, bf16, fp8},
                    .tensors = tensors,
                    .work = work,
                    .reference = expect,

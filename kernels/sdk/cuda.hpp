@@ -14,8 +14,9 @@
 namespace bench::gpu {
 
 inline bool means_no_code(cudaError_t status) {
-  return status == cudaErrorNoKernelImageForDevice || status == cudaErrorUnsupportedPtxVersion ||
-         status == cudaErrorJitCompilerNotFound || status == cudaErrorJitCompilationDisabled;
+  return status == cudaErrorNoKernelImageForDevice || status == cudaErrorInvalidDeviceFunction ||
+         status == cudaErrorUnsupportedPtxVersion || status == cudaErrorJitCompilerNotFound ||
+         status == cudaErrorJitCompilationDisabled;
 }
 
 /// `call` names what was being done.
@@ -24,7 +25,7 @@ inline void check(cudaError_t status, const char* call) {
   static_cast<void>(cudaGetLastError());  // Or the next launch would report it again.
   if (status == cudaErrorMemoryAllocation) throw OutOfMemory("does not fit in GPU memory");
   if (means_no_code(status)) {
-    throw Unsupported(std::string("this kernel was not compiled for this card (") + cudaGetErrorName(status) +
+    throw Unsupported(std::string(kNoCodeForCard) + " (" + cudaGetErrorName(status) +
                       "); `bench doctor` says how to rebuild");
   }
   throw std::runtime_error(std::string(call) + ": " + cudaGetErrorString(status) + " (" + cudaGetErrorName(status) +

@@ -23,6 +23,7 @@ struct GpuFacts {
   int memory_clock_mhz = 0;
   std::optional<double> power_limit_watts;
   std::string driver;
+  bool uses_host_memory = false;  ///< It has none of its own, as on a Jetson.
   bool operator==(const GpuFacts&) const = default;
 };
 

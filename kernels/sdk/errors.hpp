@@ -18,4 +18,7 @@ struct OutOfMemory : Unsupported {
   using Unsupported::Unsupported;
 };
 
+/// How the reason starts where a GPU kernel cannot load.
+inline constexpr const char* kNoCodeForCard = "this kernel was not compiled for this card";
+
 }  // namespace bench

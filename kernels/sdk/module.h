@@ -177,6 +177,7 @@ typedef struct bench_gpu {
   int64_t memory_bytes;
   int64_t l2_bytes;
   double power_limit_watts; /* NaN if unknown. */
+  int32_t uses_host_memory;
 } bench_gpu;
 
 /* Implementations */

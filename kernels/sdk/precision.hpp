@@ -31,8 +31,9 @@ inline const ElementTypeFacts& facts_of(ElementType type) {
 
 inline Index element_bytes(ElementType type) { return facts_of(type).bytes; }
 
-/// How a problem is computed. fp32 is strict; those below it accumulate in fp32.
-enum class Precision : std::uint8_t { fp64, fp32, tf32, fp16, bf16, fp8 };
+/// How a problem is computed. fp32 is strict; those below it accumulate in fp32. fp32e is emulated fp32: any method
+/// that errs at most twice as much as the strict one.
+enum class Precision : std::uint8_t { fp64, fp32, tf32, fp16, bf16, fp8, fp32e };
 
 struct PrecisionFacts {
   Precision precision;
@@ -47,6 +48,7 @@ struct PrecisionFacts {
 constexpr std::array kPrecisions{
     PrecisionFacts{Precision::fp64, "fp64", ElementType::f64, false, 1e-12, Precision::fp64},
     PrecisionFacts{Precision::fp32, "fp32", ElementType::f32, false, 5e-5, Precision::fp32},
+    PrecisionFacts{Precision::fp32e, "fp32e", ElementType::f32, true, 5e-5, Precision::fp32},
     PrecisionFacts{Precision::tf32, "tf32", ElementType::f32, true, 2e-3, Precision::fp32},
     PrecisionFacts{Precision::fp16, "fp16", ElementType::f16, true, 4e-3, Precision::fp16},
     PrecisionFacts{Precision::bf16, "bf16", ElementType::bf16, true, 3e-2, Precision::bf16},

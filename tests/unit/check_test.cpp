@@ -24,7 +24,7 @@ namespace {
 class Planted {
  public:
   explicit Planted(const std::string& name)
-      : problem_(parse_problem(name)), data_(problem_, 1), truth_(data_.expectations()) {
+      : problem_(parse_problem(name)), data_(problem_, {}), truth_(data_.expectations()) {
     recompute();
   }
 
@@ -196,7 +196,7 @@ TEST(Check, CatchesOneLayersGradientsAtTheWrongScale) {
 
 TEST(Check, AProjectionCoversEveryElement) {
   const Problem problem = parse_problem("gemm/m:9/n:37/k:64/bf16");
-  HostData data(problem, 1);
+  HostData data(problem, {});
   const std::vector<double> c = data.expectations()[0].values;
   const Projection projection{37, 16};
   Expectation projected{
@@ -215,7 +215,7 @@ TEST(Check, AProjectionCoversEveryElement) {
 
 TEST(Inputs, AreSeededSignedAndTheSameForFp32AndTf32) {
   const auto values = [](const std::string& precision, std::uint64_t seed, std::size_t tensor) {
-    return HostData(parse_problem("gemm/m:300/n:300/k:300/" + precision), seed).views()[tensor].to_doubles();
+    return HostData(parse_problem("gemm/m:300/n:300/k:300/" + precision), {seed}).views()[tensor].to_doubles();
   };
   const std::vector<double> a = values("fp32", 1, 0);
   EXPECT_EQ(a, values("tf32", 1, 0));
@@ -223,6 +223,31 @@ TEST(Inputs, AreSeededSignedAndTheSameForFp32AndTf32) {
   EXPECT_NE(a, values("fp32", 1, 1));
   EXPECT_NEAR(std::ranges::min(a), -1, 1e-3);
   EXPECT_NEAR(std::ranges::max(a), 1, 1e-3);
+}
+
+std::vector<double> first_input(const std::string& problem, const std::string& distribution) {
+  return HostData(parse_problem(problem), {1, distribution}).views()[0].to_doubles();
+}
+
+TEST(Inputs, FollowTheirDistribution) {
+  const auto share_below = [](const std::string& distribution, double size) {
+    const std::vector<double> values = first_input("add/n:100000/fp32", distribution);
+    return static_cast<double>(std::ranges::count_if(values, [&](double x) { return std::abs(x) <= size; })) / 1e5;
+  };
+  EXPECT_NEAR(share_below("uniform", 0.25), 0.25, 0.01);
+  EXPECT_NEAR(share_below("normal", 0.25), 0.683, 0.01);
+  EXPECT_NEAR(share_below("normal", 0.5), 0.954, 0.01);
+  EXPECT_EQ(share_below("zeros", 0), 1);
+  EXPECT_NEAR(share_below("wide", 0x1p-30), 31.0 / 60, 0.01);
+  EXPECT_EQ(share_below("wide", 0), 0);
+}
+
+TEST(Inputs, StayWithinTheRangeThatTheirOperationNeeds) {
+  for (const char* distribution : {"uniform", "normal", "zeros", "wide"}) {
+    const auto [low, high] = std::ranges::minmax(first_input("softmax/rows:100/width:1000/fp32", distribution));
+    EXPECT_GE(low, 88) << distribution;
+    EXPECT_LE(high, 96) << distribution;
+  }
 }
 
 TEST(Elements, HalvesRoundToNearestEvenAndReadBackExactly) {

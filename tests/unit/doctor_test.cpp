@@ -143,7 +143,8 @@ TEST(Doctor, NamesCardsThatTheBuildDoesNotServe) {
                         f.system.newest_pci_device = 0x2b85;
                       }},
                      {"no-kernel-image", error, "architectures 90", [](Facts& f) {
-                        f.proofs[0] = {"add", "cuda", Status::failed, "(cudaErrorNoKernelImageForDevice)"};
+                        f.proofs[0] = {"add", "cuda", Status::skipped,
+                                       "this kernel was not compiled for this card (cudaErrorNoKernelImageForDevice)"};
                       }}});
 }
 

@@ -90,7 +90,7 @@ TEST(Reference, AttentionScalesMasksAndSharesKeyHeads) {
 
 /// The leading tensors of a problem as the worker fills them.
 std::vector<Values> filled(const std::string& name, std::size_t count) {
-  const HostData data(parse_problem(name), 1);
+  const HostData data(parse_problem(name), {});
   return mapped(std::span(data.views()).first(count), &HostView::to_doubles);
 }
 
@@ -222,7 +222,7 @@ void expect_true_gradients(const std::string& name) {
   SCOPED_TRACE(name);
   using namespace rnn_train;
   const Problem problem = parse_problem(name);
-  const HostData data(problem, 1);
+  const HostData data(problem, {});
   Values parameters = data.views()[kParameters].to_doubles();
   const auto evaluate = [&] {
     return backpropagate(shape_of(problem), parameters, data.views()[kX].to_doubles(),

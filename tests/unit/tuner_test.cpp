@@ -49,7 +49,7 @@ class Tuner : public testing::Test {
   std::size_t cover(const std::function<Launch()>& prepare) {
     VariantCoverage coverage;
     setup.tries_every_variant = true;
-    setup.tune = [&](const TuningTask& task) { coverage.keep_next(task); };
+    setup.tune = [&](const TuningTask& task) { coverage.keep_next(device, task, role); };
     std::size_t passes = 0;
     do {
       prepare().run();

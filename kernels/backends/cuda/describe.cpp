@@ -46,7 +46,8 @@ GpuFacts describe_gpu(int index) {
           .max_clock_mhz = megahertz(cudaDevAttrClockRate),
           .memory_clock_mhz = megahertz(cudaDevAttrMemoryClockRate),
           .power_limit_watts = nvml.power_limit_watts(),
-          .driver = nvml.driver_version().value_or("for CUDA " + cuda_version(driver_cuda()))};
+          .driver = nvml.driver_version().value_or("for CUDA " + cuda_version(driver_cuda())),
+          .uses_host_memory = properties.integrated != 0};
 }
 
 const Register kDescription([](Backend& backend) {

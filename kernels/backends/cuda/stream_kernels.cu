@@ -21,14 +21,18 @@ __global__ void wait_until_open(volatile Gate* gate) {
 }  // namespace
 
 int kernel_capability() {
-  cudaFuncAttributes attributes{};
-  const cudaError_t status = cudaFuncGetAttributes(&attributes, wait_until_open);
-  if (!means_no_code(status) && status != cudaErrorInvalidDeviceFunction) {
+  // A worker keeps to one card.
+  static const int capability = [] {
+    cudaFuncAttributes attributes{};
+    const cudaError_t status = cudaFuncGetAttributes(&attributes, wait_until_open);
+    if (means_no_code(status)) {
+      static_cast<void>(cudaGetLastError());
+      return 0;
+    }
     check(status, "cudaFuncGetAttributes");
     return attributes.ptxVersion;
-  }
-  static_cast<void>(cudaGetLastError());
-  return 0;
+  }();
+  return capability;
 }
 
 void sweep_memory(const void* from, Index bytes, cudaStream_t stream) {

@@ -25,7 +25,6 @@ inline void require(const fe::error_t& result, const char* call) {
   // The last name is also the start of the first, and of every other "not supported".
   for (const cudnnStatus_t status :
        {CUDNN_STATUS_NOT_SUPPORTED_SUBLIBRARY_UNAVAILABLE, CUDNN_STATUS_INTERNAL_ERROR_DEVICE_ALLOCATION_FAILED,
-        CUDNN_STATUS_INTERNAL_ERROR_COMPILATION_FAILED, CUDNN_STATUS_EXECUTION_FAILED_CUDA_DRIVER,
         CUDNN_STATUS_NOT_SUPPORTED}) {
     if (result.err_msg.find(cudnnGetErrorString(status)) != std::string::npos) check(status, call);
   }
@@ -114,18 +113,12 @@ class Graph : public fe::graph::Graph, public std::enable_shared_from_this<Graph
     require(plans.query_properties(), "reading the notes of cuDNN's engines");
   }
 
-  /// The heuristics also offer engines that then fail to compile or to launch. Those drop out, as long as the GPU is
-  /// sound.
+  /// Runs it once, so that an engine which cannot launch fails while the tuner can still take another.
   std::function<void()> try_plan(Index plan) {
-    try {
-      require(build_plan_at_index(plan), "building a cuDNN plan");
-      std::function<void()> run = bind(plan);
-      run();
-      return run;
-    } catch (const Refused& refusal) {
-      setup_.device->synchronize();
-      throw Unsupported(refusal.what());
-    }
+    require(build_plan_at_index(plan), "building a cuDNN plan");
+    std::function<void()> run = bind(plan);
+    run();
+    return run;
   }
 
   std::function<void()> bind(Index plan) {

@@ -31,10 +31,7 @@ void check(cudnnStatus_t status, const char* call) {
   }
   std::array<char, 300> detail{};
   cudnnGetLastErrorString(detail.data(), detail.size());
-  const std::string message = std::string(call) + ": " + cudnnGetErrorString(status) + " " + detail.data();
-  if (status == CUDNN_STATUS_INTERNAL_ERROR_COMPILATION_FAILED || status == CUDNN_STATUS_EXECUTION_FAILED_CUDA_DRIVER)
-    throw Refused(message);
-  throw std::runtime_error(message);
+  throw std::runtime_error(std::string(call) + ": " + cudnnGetErrorString(status) + " " + detail.data());
 }
 
 cudnnHandle_t handle(const Setup& setup) {

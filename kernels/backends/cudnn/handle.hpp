@@ -6,11 +6,6 @@
 
 namespace bench::cudnn {
 
-/// cuDNN could not compile or launch a kernel.
-struct Refused : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
-
 /// Throws Unsupported for what the library cannot do, and std::runtime_error for a failure.
 void check(cudnnStatus_t status, const char* call);
 
