@@ -1,3 +1,5 @@
 bench_operation(problem.cpp reference.cpp)
 bench_implement(eigen eigen.cpp)
+bench_implement(cuda cuda.cu cuda_decode.cu)
+bench_implement(hopper cuda_prefill.cu)
 bench_implement(cudnn cudnn.cpp)

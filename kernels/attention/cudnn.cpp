@@ -18,7 +18,9 @@ Launch prepare(const Setup& setup) {
   if (!shape.is_backward) return fastest_of(setup, cudnn::attention_candidates(setup, attention));
 
   const gpu::Workspace<char> o(setup, setup.spec(kO).bytes());
-  const gpu::Workspace<float> statistics(setup, shape.planes() * shape.rows());
+  // With few queries, cuDNN 9.14's backward kernel reads a whole tile of statistics, and ignores those past the end.
+  constexpr Index kTileRows = 256;
+  const gpu::Workspace<float> statistics(setup, shape.planes() * shape.rows() + kTileRows);
   attention.o = o.data();
   attention.statistics = statistics.data();
   // The forward pass is not timed, so the first engine that works will do.

@@ -72,6 +72,11 @@ std::vector<SuiteEntry> suites() {
                               "batch:3/heads:8/kv_heads:2/queries:1/keys:1031/dim:128/mask:causal"})
       entries.push_back({Suite::edge, sizes + pass, {fp32, fp16}});
   }
+  // More tiles of queries than a card has multiprocessors, and a few queries in each of many heads.
+  for (const char* sizes : {"batch:5/heads:14/kv_heads:7/queries:300/keys:401/dim:96/mask:causal",
+                            "batch:9/heads:16/kv_heads:16/queries:130/keys:70/dim:64",
+                            "batch:2/heads:10/kv_heads:2/queries:3/keys:275/dim:56/mask:causal"})
+    entries.push_back({Suite::edge, sizes, {fp16}});
   return entries;
 }
 

@@ -1,6 +1,5 @@
 // The own convolution: picks the kernels that suit a shape, and brings the image and the filter into the layout that
-// they take. The filter is constant, so it is rearranged once while preparing. Rearranging the image is part of each
-// timed call.
+// they take. cuDNN gets both as they are stored, so every rearrangement, the filter's too, is part of each timed call.
 #include "kernels/conv/cuda_convolution.cuh"
 #include "kernels/conv/cuda_space_to_depth.cuh"
 #include "kernels/conv/cuda_transpose.cuh"
@@ -17,17 +16,13 @@ Pixels image_of(const Shape& shape) { return {shape.n, shape.h, shape.w, shape.g
 Pixels filter_of(const Shape& shape) { return {shape.k, shape.r, shape.s, 1, shape.group_c()}; }
 
 template <class Element>
-Launch prepare_aligned(const Setup& setup, const Convolution<Element>& convolution) {
+Launch prepare_implicit(const Setup& setup, const Convolution<Element>& convolution) {
+  constexpr Index kLeastHopperChannels = 32;  // Half of a TMA tile.
   const Shape& shape = convolution.shape;
   if constexpr (!std::is_same_v<Element, float>) {
-    if (shape.groups == 1 && 2 * shape.c >= kHopperChannels) {
-      const SpaceToDepth filter(setup, convolution.filter, filter_of(shape),
-                                {shape.k, shape.r, shape.s, 1, round_up(shape.c, kHopperChannels)});
-      filter.fill();
-      const Launch best =
-          fastest_of(setup, joined({hopper_gemms<Element>(setup, {shape, convolution.x, filter.data(), convolution.y}),
-                                    implicit_gemms(setup, convolution, 0)}));
-      return {[filter, run = best.run] { run(); }, best.algorithm};
+    if (shape.groups == 1 && shape.c >= kLeastHopperChannels) {
+      return fastest_of(setup, joined({shifted_rows(setup, convolution), hopper_gemms(setup, convolution),
+                                       implicit_gemms(setup, convolution, 0)}));
     }
   }
   Sequence sequence(setup);
@@ -35,6 +30,17 @@ Launch prepare_aligned(const Setup& setup, const Convolution<Element>& convoluti
     sequence.add(fastest_of(sequence.setup(), implicit_gemms(setup, convolution, first_group)));
   }
   return sequence.launch();
+}
+
+template <class Element>
+Launch prepare_aligned(const Setup& setup, const Convolution<Element>& convolution) {
+  if constexpr (std::is_same_v<Element, float>) {
+    if (suits_winograd(convolution.shape)) {
+      return fastest_way(setup, {{"winograd", [&] { return prepare_winograd(setup, convolution); }},
+                                 {"implicit", [&] { return prepare_implicit(setup, convolution); }}});
+    }
+  }
+  return prepare_implicit(setup, convolution);
 }
 
 template <class Element>
@@ -47,29 +53,66 @@ Launch prepare_nhwc(const Setup& setup, const Convolution<Element>& convolution)
   const Shape merged = merged_shape(shape, block, kSize);
   const SpaceToDepth x(setup, convolution.x, image_of(shape), image_of(merged), block, shape.pad);
   const SpaceToDepth filter(setup, convolution.filter, filter_of(shape), filter_of(merged), block);
-  filter.fill();
   Sequence sequence(setup);
-  sequence.add(
-      {[x, filter] { x.fill(); }, "folded " + std::to_string(block.height) + "x" + std::to_string(block.width)});
+  sequence.add({[x, filter] {
+                  filter.fill();
+                  x.fill();
+                },
+                "folded " + std::to_string(block.height) + "x" + std::to_string(block.width)});
   sequence.add(prepare_aligned<Element>(setup, {merged, x.data(), filter.data(), convolution.y}));
   return sequence.launch();
 }
 
 template <class Element>
-Launch prepare_nchw(const Setup& setup, const Convolution<Element>& convolution) {
-  Shape shape = convolution.shape;
-  shape.nchw = false;
-  const Workspace<Element> x(setup, shape.n * shape.h * shape.w * shape.c);
-  const Workspace<Element> filter(setup, shape.k * shape.depth());
-  const Workspace<Element> y(setup, shape.pixels() * shape.k);
+Launch prepare_through_nhwc(const Setup& setup, const Convolution<Element>& convolution) {
+  Shape part = convolution.shape;
+  const Index x_size = part.c * part.h * part.w;
+  const Index y_size = part.k * part.p() * part.q();
+  part.nchw = false;
+  part.n = part_size(part.n, (x_size + y_size) * sizeof(Element), kMostCopyBytes);
+  const bool filter_differs = part.group_c() > 1 && part.r * part.s > 1;
+  const Workspace<Element> x(setup, part.n * x_size);
+  const Workspace<Element> filter(setup, filter_differs ? part.k * part.depth() : 0);
+  const Workspace<Element> y(setup, part.n * y_size);
   cudaStream_t stream = stream_of(setup);
-  transpose(convolution.filter, shape.k, shape.group_c(), shape.r * shape.s, filter.data(), stream);
-  Sequence sequence(setup);
-  sequence.add({[=, kept = filter] { transpose(convolution.x, shape.n, shape.c, shape.h * shape.w, x.data(), stream); },
-                "through NHWC"});
-  sequence.add(prepare_nhwc<Element>(setup, {shape, x.data(), filter.data(), y.data()}));
-  sequence.add({[=] { transpose(y.data(), shape.n, shape.p() * shape.q(), shape.k, convolution.y, stream); }});
-  return sequence.launch();
+  const auto bring_in = [=](Index first) {
+    if (first == 0 && filter_differs)
+      transpose(convolution.filter, part.k, part.group_c(), part.r * part.s, filter.data(), stream);
+    transpose(convolution.x + first * x_size, part.n, part.c, part.h * part.w, x.data(), stream);
+  };
+  bring_in(0);  // So that the tuner has real values.
+  const Launch inner =
+      prepare_nhwc<Element>(setup, {part, x.data(), filter_differs ? filter.data() : convolution.filter, y.data()});
+  const auto run = [=] {
+    for (Index done = 0; done < convolution.shape.n; done += part.n) {
+      const Index first = std::min(done, convolution.shape.n - part.n);  // The last part may overlap the one before.
+      bring_in(first);
+      inner.run();
+      transpose(y.data(), part.n, part.p() * part.q(), part.k, convolution.y + first * y_size, stream);
+    }
+  };
+  return {run, inner.algorithm};
+}
+
+template <class Element>
+std::vector<Candidate> pointwise_candidates(const Setup& setup, const Convolution<Element>& convolution) {
+  const Shape& shape = convolution.shape;
+  if (shape.r * shape.s * shape.groups > 1 || shape.stride != Extent{1, 1} || shape.pad != Extent{0, 0} ||
+      !rows_are_aligned(convolution.x, shape.h * shape.w) || !rows_are_aligned(convolution.filter, shape.c))
+    return {};
+  if constexpr (std::is_same_v<Element, float>) {
+    return pointwise_gemms(setup, convolution);
+  } else {
+    return hopper_pointwise_gemms(setup, convolution);
+  }
+}
+
+template <class Element>
+Launch prepare_nchw(const Setup& setup, const Convolution<Element>& convolution) {
+  std::vector<Variant<Launch>> ways{{"through NHWC", [&] { return prepare_through_nhwc(setup, convolution); }}};
+  const std::vector<Candidate> pointwise = pointwise_candidates(setup, convolution);
+  if (!pointwise.empty()) ways.push_back({"as stored", [&] { return fastest_of(setup, pointwise); }});
+  return fastest_way(setup, ways);
 }
 
 Launch prepare(const Setup& setup) {

@@ -24,11 +24,34 @@ std::vector<Candidate> depthwise_kernels(const Setup& setup, const Convolution<E
 template <class Element>
 std::vector<Candidate> implicit_gemms(const Setup& setup, const Convolution<Element>& convolution, Index first_group);
 
-/// For NHWC in fp16 or bf16, with one group, and a filter whose channels are filled up to a multiple of
-/// kHopperChannels. None where the card or the shape does not suit.
+// These two are for NHWC in fp16 or bf16, with one group and channels in whole vectors. They give none where the card
+// or the shape does not suit.
+
 template <class Element>
 std::vector<Candidate> hopper_gemms(const Setup& setup, const Convolution<Element>& convolution);
 
-inline constexpr Index kHopperChannels = 64;
+template <class Element>
+std::vector<Candidate> shifted_rows(const Setup& setup, const Convolution<Element>& convolution);
+
+// These two are for NCHW with a 1×1 filter, stride 1, no padding and one group, where the channels and an image's
+// pixels are whole vectors. The second gives none but on Hopper.
+
+std::vector<Candidate> pointwise_gemms(const Setup& setup, const Convolution<float>& convolution);
+
+template <class Element>
+std::vector<Candidate> hopper_pointwise_gemms(const Setup& setup, const Convolution<Element>& convolution);
+
+/// For NHWC, with channels in whole vectors.
+bool suits_winograd(const Shape& shape);
+Launch prepare_winograd(const Setup& setup, const Convolution<float>& convolution);
+
+/// The most that one step of a convolution, such as a change of layout, takes for its copies. It goes through a larger
+/// batch in parts. Two such steps stay within the workspace that cuDNN gets at least.
+inline constexpr Index kMostCopyBytes = Index{128} << 20;
+
+/// The size of the fewest equal parts of `count` items that each fit in `bytes`. A part has at least one item.
+inline Index part_size(Index count, Index item_bytes, Index bytes) {
+  return ceil_div(count, ceil_div(count, std::max<Index>(1, bytes / item_bytes)));
+}
 
 }  // namespace bench::conv

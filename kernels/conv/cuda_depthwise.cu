@@ -1,12 +1,13 @@
-// Direct depthwise convolution. It has too little arithmetic for a matrix product, and memory bounds its speed.
+// Direct depthwise convolution, which has too little arithmetic for a matrix product.
 // Mapping: a thread computes one pack of channels for a strip of kRows outputs below each other. At stride 1 those
-// share their inputs, so each loaded value serves kWindow filter rows. NCHW is treated as NHWC with one channel to an
-// image.
+// share their inputs, so each loaded value serves all kWindow rows of the filter. With packs of four channels, a block
+// takes kBlockChannels channels of several strips, and first transposes their filters into shared memory. Otherwise a
+// thread reads its own filter, and NCHW is treated as NHWC with one channel to an image.
 // Limits: one filter for each channel; 32-bit indices.
-#include "kernels/backends/cuda/channel_pack.cuh"
 #include "kernels/backends/cuda/divisor.cuh"
+#include "kernels/backends/cuda/early_launch.cuh"
+#include "kernels/backends/cuda/vector.cuh"
 #include "kernels/conv/cuda_convolution.cuh"
-#include "kernels/conv/cuda_transpose.cuh"
 
 namespace bench::conv {
 namespace {
@@ -14,80 +15,127 @@ namespace {
 using namespace gpu;
 
 constexpr int kThreads = 128;
-constexpr int kSharedWindow = 3;
+constexpr int kPack = 4;
+constexpr int kBlockChannels = 32;
+constexpr int kBlockStrips = kThreads * kPack / kBlockChannels;
+constexpr int kTapPitch = kBlockChannels + kPack;  // Spreads the transposing stores over the banks.
+constexpr int kMostPackedTaps = 256;               // They fit in the shared memory that any kernel may have.
 
 struct Depthwise {
-  Divisor by_packs, by_q, by_strips, by_planes;
+  Divisor by_channels;  ///< By the blocks along the channels if they come in packs, and else by the channels.
+  Divisor by_q, by_strips, by_planes, by_taps;
   unsigned h, w, c;  // Unsigned, so that one comparison finds the padding on both sides.
-  int p, q, r, s, filters;
+  int p, q, r, s;
   int2 stride, pad, dilation;
-  int threads;
+  int strips;  ///< Of all images.
 };
 
-template <class Channels, int kRows, int kWindow, class Element>
-__device__ __forceinline__ void add_window(const Vector<Element>* inputs, const Vector<Element>* taps,
-                                           float (&sums)[kRows][Channels::kSize]) {
-#pragma unroll
-  for (int i = 0; i < kRows * kWindow; ++i) {
-    const int row = i / kWindow;
-    const int tap = i % kWindow;
-#pragma unroll
-    for (int channel = 0; channel < Channels::kSize; ++channel)
-      sums[row][channel] +=
-          static_cast<float>(inputs[row + tap].at[channel]) * static_cast<float>(taps[tap].at[channel]);
+template <class Element, int kChannels>
+struct alignas(kChannels * sizeof(Element)) Pack {
+  Element at[kChannels];
+
+  /// As one word, because the compiler would copy halves one at a time.
+  __device__ __forceinline__ void load(const Element* from) {
+    using Word = std::conditional_t<kChannels == 1, Element, std::conditional_t<sizeof(Element) == 4, uint4, uint2>>;
+    const Word word = *reinterpret_cast<const Word*>(from);
+    memcpy(static_cast<void*>(at), &word, sizeof word);
   }
+};
+
+/// Copies the filters of the block's channels from [channels,taps] to [taps,kTapPitch].
+template <class Element>
+__device__ __forceinline__ void stage_filters(const Depthwise& shape, const Element* filters, int first, float* to) {
+  const int taps = shape.r * shape.s;
+  const int count = min(kBlockChannels, shape.c - first) * taps;
+#pragma unroll 4
+  for (int i = threadIdx.x; i < count; i += kThreads) {
+    const auto [channel, tap] = shape.by_taps.split(i);
+    to[tap * kTapPitch + channel] = filters[first * taps + i];
+  }
+  __syncthreads();
 }
 
-/// `weights` is [r,s,filters], with a multiple of kWindow rows, the extra ones zero.
-template <class Element, bool kVectorized, int kRows, int kWindow>
-__global__ __launch_bounds__(kThreads) void depthwise(Depthwise shape, const Element* __restrict__ x,
-                                                      const Element* __restrict__ weights, Element* __restrict__ y) {
-  using Channels = ChannelPack<Element, kVectorized>;
-  if (grid_thread() >= shape.threads) return;
-  const auto [columns, pack] = shape.by_packs.split(grid_thread());
-  const auto [strips, column] = shape.by_q.split(columns);
-  const auto [image, strip] = shape.by_strips.split(strips);
-  const int channel = pack * Channels::kSize;
-  const int filter = channel + shape.by_planes.split(image).remainder;
-  const unsigned row_step = (kWindow == 1 ? shape.stride.y : 1) * shape.w * shape.c;
-
-  float sums[kRows][Channels::kSize] = {};
-  for (int r = 0; r < shape.r; r += kWindow) {
-    const unsigned top = strip * kRows * shape.stride.y - shape.pad.y + r * shape.dilation.y;
-#pragma unroll(kVectorized ? 1 : 3)
+/// `weights(tap)` gives the pack's values of one of the filter's taps.
+template <class Element, int kChannels, int kRows, int kWindow>
+__device__ __forceinline__ void convolve_strip(const Depthwise& shape, const Element* __restrict__ x,
+                                               Element* __restrict__ y, int image, int first_row, int column,
+                                               int channel, auto weights) {
+  const int row_stride = kWindow == 1 ? shape.stride.y : 1;
+  float sums[kRows][kChannels] = {};
+  for (int r = 0; r < (kWindow == 1 ? shape.r : 1); ++r) {
+    const unsigned top = first_row * shape.stride.y - shape.pad.y + r * shape.dilation.y;
+#pragma unroll(kChannels == 1 && kWindow == 5 ? 5 : (kChannels == 1 || kWindow <= 3 ? 3 : 1))
     for (int s = 0; s < shape.s; ++s) {
       const unsigned left = column * shape.stride.x - shape.pad.x + s * shape.dilation.x;
       const unsigned first = ((image * shape.h + top) * shape.w + left) * shape.c + channel;
-      Vector<Element> inputs[kRows + kWindow - 1] = {};
-      Vector<Element> taps[kWindow];
+      Pack<Element, kChannels> inputs[kRows + kWindow - 1] = {};
 #pragma unroll
       for (int i = 0; i < kRows + kWindow - 1; ++i) {
-        if (left < shape.w && top + i * (kWindow == 1 ? shape.stride.y : 1) < shape.h)
-          inputs[i] = Channels::load(x + (first + i * row_step));
+        if (left < shape.w && top + i * row_stride < shape.h)
+          inputs[i].load(x + (first + i * row_stride * shape.w * shape.c));
       }
 #pragma unroll
-      for (int i = 0; i < kWindow; ++i)
-        taps[i] = Channels::load(weights + (((r + i) * shape.s + s) * shape.filters + filter));
-      add_window<Channels, kRows, kWindow>(inputs, taps, sums);
+      for (int tap = 0; tap < kWindow; ++tap) {
+        const Pack<float, kChannels> weight = weights((r + tap) * shape.s + s);
+#pragma unroll
+        for (int i = 0; i < kRows * kChannels; ++i)
+          sums[i / kChannels][i % kChannels] +=
+              static_cast<float>(inputs[i / kChannels + tap].at[i % kChannels]) * weight.at[i % kChannels];
+      }
     }
   }
 #pragma unroll
   for (int i = 0; i < kRows; ++i) {
-    if (const int row = strip * kRows + i; row < shape.p)
-      Channels::store(y + (((image * shape.p + row) * shape.q + column) * shape.c + channel), sums[i]);
+    if (first_row + i >= shape.p) break;
+    Element* const to = y + (((image * shape.p + first_row + i) * shape.q + column) * shape.c + channel);
+    if constexpr (kChannels == 1) {
+      *to = sums[i][0];
+    } else {
+      store_four(to, {sums[i][0], sums[i][1], sums[i][2], sums[i][3]});
+    }
   }
 }
 
-template <bool kVectorized, int kRows, int kWindow, class Element>
-Candidate in_strips(const Setup& setup, const Convolution<Element>& convolution, const Workspace<Element>& weights) {
+/// kWindow is the filter's height, or 1 for any filter and stride.
+template <class Element, int kChannels, int kRows, int kWindow>
+__global__ __launch_bounds__(kThreads) void depthwise(Depthwise shape, const Element* __restrict__ x,
+                                                      const Element* __restrict__ filters, Element* __restrict__ y) {
+  extern __shared__ uint4 shared[];
+  auto* const staged = reinterpret_cast<float*>(shared);
+  wait_for_earlier_kernels();
+  const auto [place, along_channels] = shape.by_channels.split(kChannels == 1 ? grid_thread() : blockIdx.x);
+  const int own_pack = threadIdx.x % (kBlockChannels / kPack) * kPack;
+  const int channel = kChannels == 1 ? along_channels : along_channels * kBlockChannels + own_pack;
+  const int strip = kChannels == 1 ? place : place * kBlockStrips + threadIdx.x / (kBlockChannels / kPack);
+  if (kChannels > 1) stage_filters(shape, filters, along_channels * kBlockChannels, staged);
+  if (strip >= shape.strips || channel >= shape.c) return;
+
+  const auto [rows, column] = shape.by_q.split(strip);
+  const auto [image, down] = shape.by_strips.split(rows);
+  const Element* const own_filter = filters + (channel + shape.by_planes.split(image).remainder) * shape.r * shape.s;
+  convolve_strip<Element, kChannels, kRows, kWindow>(shape, x, y, image, down * kRows, column, channel, [=](int tap) {
+    Pack<float, kChannels> weight;
+    if (kChannels == 1) {
+      weight.at[0] = own_filter[tap];
+    } else {
+      weight.load(staged + tap * kTapPitch + own_pack);
+    }
+    return weight;
+  });
+}
+
+template <int kChannels, int kRows, int kWindow, class Element>
+Candidate in_strips(const Setup& setup, const Convolution<Element>& convolution) {
   const Shape& shape = convolution.shape;
   const Index planes = shape.nchw ? shape.c : 1;
-  const Index packs = shape.c / planes / ChannelPack<Element, kVectorized>::kSize;
-  const Index strips = ceil_div<Index>(shape.p(), kRows);
-  const Depthwise sizes{Divisor(packs),
+  const Index along_channels = kChannels == 1 ? shape.c / planes : ceil_div<Index>(shape.c, kBlockChannels);
+  const Index down = ceil_div<Index>(shape.p(), kRows);
+  const Index strips = shape.n * planes * down * shape.q();
+  const Depthwise sizes{Divisor(along_channels),
                         Divisor(shape.q()),
-                        Divisor(strips),
+                        Divisor(down),
                         Divisor(planes),
+                        Divisor(shape.depth()),
                         static_cast<unsigned>(shape.h),
                         static_cast<unsigned>(shape.w),
                         static_cast<unsigned>(shape.c / planes),
@@ -95,15 +143,28 @@ Candidate in_strips(const Setup& setup, const Convolution<Element>& convolution,
                         narrow(shape.q()),
                         narrow(shape.r),
                         narrow(shape.s),
-                        narrow(shape.c),
                         xy(shape.stride),
                         xy(shape.pad),
                         xy(shape.dilation),
-                        narrow(shape.n * planes * strips * shape.q() * packs)};
-  const Grid grid{blocks_for(sizes.threads, kThreads), kThreads, stream_of(setup)};
+                        narrow(strips)};
+  const Grid grid{kChannels == 1 ? blocks_for(strips * along_channels, kThreads)
+                                 : blocks_for(strips, kBlockStrips) * along_channels,
+                  kThreads, stream_of(setup), kChannels == 1 ? 0 : shape.depth() * kTapPitch * sizeof(float)};
   return ready("direct, strips of " + std::to_string(kRows), [=] {
-    launch(depthwise<Element, kVectorized, kRows, kWindow>, grid, sizes, convolution.x, weights.data(), convolution.y);
+    launch_early(depthwise<Element, kChannels, kRows, kWindow>, grid, sizes, convolution.x, convolution.filter,
+                 convolution.y);
   });
+}
+
+template <int kChannels, class Element>
+std::vector<Candidate> in_packs(const Setup& setup, const Convolution<Element>& convolution) {
+  const Shape& shape = convolution.shape;
+  const Index window = shape.stride.height == 1 && shape.dilation.height == 1 ? shape.r : 1;
+  if (window == 3)
+    return {in_strips<kChannels, 4, 3>(setup, convolution), in_strips<kChannels, 7, 3>(setup, convolution)};
+  if (window == 5) return {in_strips<kChannels, 7, 5>(setup, convolution)};
+  if (window == 7) return {in_strips<kChannels, 7, 7>(setup, convolution)};
+  return {in_strips<kChannels, 4, 1>(setup, convolution)};
 }
 
 }  // namespace
@@ -111,16 +172,8 @@ Candidate in_strips(const Setup& setup, const Convolution<Element>& convolution,
 template <class Element>
 std::vector<Candidate> depthwise_kernels(const Setup& setup, const Convolution<Element>& convolution) {
   const Shape& shape = convolution.shape;
-  const Workspace<Element> weights(setup, indexable({round_up<Index>(shape.r, kSharedWindow), shape.s, shape.c}));
-  transpose(convolution.filter, 1, shape.c, shape.depth(), weights.data(), stream_of(setup));
-  const auto kernels = [&]<bool kVectorized>() -> std::vector<Candidate> {
-    if (shape.stride.height > 1 || shape.dilation.height > 1)
-      return {in_strips<kVectorized, 4, 1>(setup, convolution, weights)};
-    return {in_strips<kVectorized, 4, kSharedWindow>(setup, convolution, weights),
-            in_strips<kVectorized, 8, kSharedWindow>(setup, convolution, weights)};
-  };
-  const bool is_vectorized = !shape.nchw && shape.c % Vector<Element>::kSize == 0;
-  return is_vectorized ? kernels.template operator()<true>() : kernels.template operator()<false>();
+  return !shape.nchw && shape.c % kPack == 0 && shape.depth() <= kMostPackedTaps ? in_packs<kPack>(setup, convolution)
+                                                                                 : in_packs<1>(setup, convolution);
 }
 
 template std::vector<Candidate> depthwise_kernels(const Setup&, const Convolution<float>&);

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "kernels/backends/cuda/divisor.cuh"
+#include "kernels/backends/cuda/early_launch.cuh"
 #include "kernels/backends/cuda/vector.cuh"
 #include "kernels/conv/problem.hpp"
 
@@ -55,6 +56,8 @@ template <class Element>
 __global__ void space_to_depth(Gather gather, const Element* __restrict__ from, Element* __restrict__ to) {
   constexpr int kSize = gpu::Vector<Element>::kSize;
   const Index index = gpu::grid_thread();
+  gpu::wait_for_earlier_kernels();
+  gpu::admit_next_kernel();
   if (index >= gather.vectors) return;
   const auto [groups, vector] = gather.by_vectors.split(index);
   const auto [pixels, group] = gather.by_groups.split(groups);
@@ -77,8 +80,7 @@ __global__ void space_to_depth(Gather gather, const Element* __restrict__ from, 
 template <class Element>
 class SpaceToDepth {
  public:
-  SpaceToDepth(const Setup& setup, const Element* data, Pixels from, Pixels to, Extent block = {1, 1},
-               Extent pad = {0, 0})
+  SpaceToDepth(const Setup& setup, const Element* data, Pixels from, Pixels to, Extent block, Extent pad = {0, 0})
       : from_(data),
         copy_(setup, gpu::indexable({to.n, to.h, to.w, to.groups, to.group_c})),
         gather_{gpu::Divisor(to.group_c / kSize),
@@ -98,8 +100,8 @@ class SpaceToDepth {
 
   void fill() const {
     constexpr int kThreads = 256;
-    gpu::launch(space_to_depth<Element>, {gpu::blocks_for(gather_.vectors, kThreads), kThreads, stream_}, gather_,
-                from_, data());
+    gpu::launch_early(space_to_depth<Element>, {gpu::blocks_for(gather_.vectors, kThreads), kThreads, stream_}, gather_,
+                      from_, data());
   }
 
   [[nodiscard]] Element* data() const { return copy_.data(); }

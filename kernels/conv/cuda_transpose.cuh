@@ -4,7 +4,7 @@
 // Limits: 32-bit indices.
 #pragma once
 
-#include "kernels/backends/cuda/kernel.cuh"
+#include "kernels/backends/cuda/early_launch.cuh"
 
 namespace bench::gpu {
 
@@ -20,6 +20,8 @@ __global__ void transpose_squares(const Element* __restrict__ from, int rows, in
   const unsigned top = blockIdx.x / across % down * kTransposeSide;
   const unsigned matrix = blockIdx.x / across / down * rows * columns;
   const auto inside = [&](int row, int column) { return row < rows && column < columns; };
+  wait_for_earlier_kernels();
+  admit_next_kernel();
 #pragma unroll
   for (int first = 0; first < kTransposeSide; first += kTransposeRows) {
     if (const unsigned i = first + threadIdx.y; inside(top + i, left + threadIdx.x))
@@ -37,8 +39,8 @@ __global__ void transpose_squares(const Element* __restrict__ from, int rows, in
 template <class Element>
 void transpose(const Element* from, Index count, Index rows, Index columns, Element* to, cudaStream_t stream) {
   const unsigned blocks = count * blocks_for(rows, kTransposeSide) * blocks_for(columns, kTransposeSide);
-  launch(transpose_squares<Element>, {blocks, dim3(kTransposeSide, kTransposeRows), stream}, from, narrow(rows),
-         narrow(columns), to);
+  launch_early(transpose_squares<Element>, {blocks, dim3(kTransposeSide, kTransposeRows), stream}, from, narrow(rows),
+               narrow(columns), to);
 }
 
 }  // namespace bench::gpu

@@ -85,7 +85,18 @@ std::vector<SuiteEntry> suites() {
         "n:3/c:3/h:9/w:5/k:3/r:3/s:3/stride:1x3/pad:1/groups:3", "n:5/c:272/h:5/w:6/k:20/r:1/s:1/stride:2/pad:0"}) {
     both_layouts(Suite::edge, sizes, {fp32, fp16});
   }
-  // Enough channels for Hopper's boxes; and depthwise filters of more and fewer rows than a window.
+  // Pointwise layers with whole vectors of pixels, and depthwise filters of each height that has a kernel.
+  for (const char* sizes :
+       {"n:3/c:72/h:10/w:20/k:200/r:1/s:1/stride:1/pad:0", "n:7/c:24/h:5/w:8/k:13/r:1/s:1/stride:1/pad:0",
+        "n:2/c:44/h:17/w:9/k:44/r:7/s:7/stride:1/pad:3/groups:44",
+        "n:3/c:36/h:9/w:11/k:36/r:3/s:3/stride:1/pad:1/groups:36",
+        "n:2/c:8/h:8/w:7/k:8/r:5/s:4/stride:1/pad:1x2/groups:8"}) {
+    both_layouts(Suite::edge, sizes, {fp32, fp16});
+  }
+  // Stride 1, for Winograd's algorithm and for taps that share their inputs.
+  entries.push_back({Suite::edge, "n:3/c:96/h:21/w:30/k:100/r:3/s:3/stride:1/pad:0x2", {fp32, fp16}});
+  entries.push_back({Suite::edge, "n:2/c:168/h:13/w:14/k:72/r:2/s:5/stride:1/pad:1x2", {bf16}});
+  // Enough channels for Hopper's tiles.
   for (const char* sizes : {"n:3/c:72/h:23/w:19/k:264/r:3/s:2/stride:2x1/pad:1x2/dilation:1x3",
                             "n:1/c:32/h:6/w:40/k:21/r:1/s:3/stride:1x3/pad:2x0",
                             "n:2/c:24/h:11/w:6/k:24/r:5/s:2/stride:1x2/pad:2x1/groups:24"}) {

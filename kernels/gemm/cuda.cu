@@ -1,6 +1,7 @@
 // The own GEMM. `cuda` takes the fastest of all the products in kernels/matmul. Each of the other names keeps to one
 // technique, and they continue the series of ever faster kernels that starts in ladder/.
 #include "kernels/gemm/cuda_batched.cuh"
+#include "kernels/gemm/cuda_other_precisions.hpp"
 #include "kernels/gemm/problem.hpp"
 #include "kernels/gemm/size_limit.hpp"
 #include "kernels/matmul/fp32_product.hpp"
@@ -71,16 +72,24 @@ Launch prepare_on_tensor_cores(const Setup& setup, Technique technique) {
 }
 
 template <Technique kTechnique>
+Launch prepare_as_stored(const Setup& setup) {
+  if (shape_of(setup.problem).batch > 1) return prepare_batched(setup);
+  return with_element(setup.problem, [&]<class Element>() {
+    if constexpr (std::is_same_v<Element, float>) {
+      return prepare_fp32(setup);
+    } else {
+      return prepare_on_tensor_cores<Element>(setup, kTechnique);
+    }
+  });
+}
+
+template <Technique kTechnique>
 Implementation describe(const char* name, const std::vector<Precision>& precisions) {
   const auto prepare = [](const Setup& setup) {
-    if (shape_of(setup.problem).batch > 1) return prepare_batched(setup);
-    return with_element(setup.problem, [&]<class Element>() {
-      if constexpr (std::is_same_v<Element, float>) {
-        return prepare_fp32(setup);
-      } else {
-        return prepare_on_tensor_cores<Element>(setup, kTechnique);
-      }
-    });
+    const Precision precision = setup.problem.precision;
+    return precision == fp32e || precision == tf32 || precision == fp8
+               ? prepare_other_precision(setup, prepare_as_stored<kTechnique>)
+               : prepare_as_stored<kTechnique>(setup);
   };
   return {.name = name,
           .operations = {"gemm"},
@@ -91,7 +100,7 @@ Implementation describe(const char* name, const std::vector<Precision>& precisio
           .extensions = kTechnique == Technique::any ? std::vector<std::string>{"batch"} : std::vector<std::string>{}};
 }
 
-const Register kBest([] { return describe<Technique::any>("cuda", {fp32, fp16, bf16}); });
+const Register kBest([] { return describe<Technique::any>("cuda", {fp32, fp32e, tf32, fp16, bf16, fp8}); });
 const Register kMma([] { return describe<Technique::mma>("cuda-mma", {fp16, bf16}); });
 const Register kWgmma([] { return describe<Technique::wgmma>("cuda-wgmma", {fp16, bf16}); });
 const Register kPersistent([] { return describe<Technique::persistent>("cuda-persistent", {fp16, bf16}); });

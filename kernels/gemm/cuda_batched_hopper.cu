@@ -1,9 +1,10 @@
 // The batched GEMM on Hopper. One tensor map covers all matrices of an operand, as one tall matrix. So a tile at a
 // matrix's edge reaches into the next one. Beyond the lines, those sums are never stored. Beyond the depth, they are
 // multiplied by the zeros with which the TMA pads a K-major operand.
-// Mapping: that of the wgmma main loop, with blockIdx.z as the product.
+// Mapping: that of the persistent kernel or of the wgmma main loop, with blockIdx.z as the product.
 // Limits: sm_90a; fp16 and bf16; one operand is K-major, or the depth is whole tiles.
 #include "kernels/gemm/cuda_batched.cuh"
+#include "kernels/matmul/hopper/persistent_candidates.cuh"
 #include "kernels/matmul/hopper/wgmma_loop.cuh"
 #include "kernels/matmul/tiled/candidates.cuh"
 
@@ -31,11 +32,17 @@ template <class Element>
 std::vector<Candidate> hopper_batches(const Setup& setup, const TensorCoreProduct<Element>& first, Index count) {
   if (!is_hopper() || (!first.a.is_k_major && !first.b.is_k_major && first.k % kTmaTile != 0)) return {};
   return with_layouts(first, [&]<bool kLeftIsKMajor, bool kRightIsKMajor>() {
+    const ProductSizes sizes{first.m, first.n, first.k, count};
+    const TmaBatch<Element, kLeftIsKMajor> a(first.a, count);
+    const TmaBatch<Element, kRightIsKMajor> b(first.b, count);
+    std::vector<Candidate> large;
+    if constexpr (kLeftIsKMajor) {
+      if (rows_are_aligned(first.c, first.n))
+        large = persistent(sizes, a, b, first.c).template candidates<kTile128x256>(setup, "");
+    }
     // Few stages, so that several blocks share a multiprocessor, and one stores while another multiplies.
-    return product_candidates(setup, "wgmma ", {first.m, first.n, first.k, count},
-                              TmaBatch<Element, kLeftIsKMajor>(first.a, count),
-                              TmaBatch<Element, kRightIsKMajor>(first.b, count), StoreBatch(first.c, first.m, first.n),
-                              LoopList<void, WgmmaLoop<WgmmaTile{128, 128, 2, 3}>>{});
+    return joined({large, product_candidates(setup, "wgmma ", sizes, a, b, StoreBatch(first.c, first.m, first.n),
+                                             LoopList<void, WgmmaLoop<WgmmaTile{128, 128, 2, 3}>>{})});
   });
 }
 

@@ -131,7 +131,8 @@ std::vector<SuiteEntry> fp8_and_batches() {
        {cube(4096), cube(8192), std::string("m:2048/n:14336/k:4096"), std::string("m:16/n:14336/k:4096")})
     entries.push_back({Suite::models, sizes + "/trans:nt", {fp8}});
   for (const char* sizes :
-       {"m:1/n:16/k:16/trans:nt", "m:67/n:144/k:272/trans:nt", "m:300/n:272/k:4112/trans:nt", "m:32/n:48/k:64"})
+       {"m:1/n:16/k:16/trans:nt", "m:67/n:144/k:272/trans:nt", "m:300/n:272/k:4112/trans:nt", "m:32/n:48/k:64",
+        "m:13/n:1096/k:2064/trans:nt", "m:50/n:264/k:1001/trans:tt", "m:520/n:392/k:400/trans:nt"})
     entries.push_back({Suite::edge, sizes, {fp8}});
   // BERT's attention scores, and a mixture of experts.
   for (const char* sizes : {"m:512/n:512/k:64/trans:nt/batch:96", "m:1024/n:4096/k:1024/trans:nt/batch:8"})
@@ -140,6 +141,7 @@ std::vector<SuiteEntry> fp8_and_batches() {
     entries.push_back({Suite::edge, "m:37/n:67/k:21/batch:3/trans:" + trans, {fp32, fp16}});
     entries.push_back({Suite::edge, "m:136/n:72/k:200/batch:5/trans:" + trans, {fp32, bf16}});
   }
+  entries.push_back({Suite::edge, "m:264/n:520/k:136/trans:nt/batch:3", {fp16}});
   entries.push_back({Suite::edge, "m:2/n:3/k:5/batch:65539", {fp64, fp32, fp16}});
   entries.push_back({Suite::edge, "m:72/n:136/k:192/trans:tn/batch:2", {tf32, fp16}});
   entries.push_back({Suite::edge, "m:19/n:32/k:48/trans:nt/batch:3", {fp8}});

@@ -16,6 +16,7 @@ struct MatrixProduct {
   const float* b;
   bool transpose_b;
   float* c;
+  const int* only_if = nullptr;  ///< If this points to a zero in device memory, a launch does nothing.
 };
 
 /// The candidates of the tiled product. `label` prefixes their names, to tell them from the other parts of the same

@@ -56,4 +56,23 @@ MatrixOperand<Element> aligned_operand(Sequence& sequence, const Element* data, 
   return {copy.data(), is_k_major ? lines : copy.depth(), is_k_major ? copy.depth() : depth, is_k_major};
 }
 
+/// An MN-major operand, to be gathered element by element along the depth.
+template <class Element>
+struct AlongDepth : MnMajor<Element, Index> {
+  static constexpr bool kIsKMajor = true;
+  AlongDepth(const Element* data, Index lines, Index depth) : MnMajor<Element, Index>(data, lines, depth) {
+    this->aligned = false;
+  }
+};
+
+/// Like `aligned_operand`, but the result is always K-major.
+template <class Element>
+MatrixOperand<Element> k_major_operand(Sequence& sequence, const Element* data, Index lines, Index depth,
+                                       bool is_k_major) {
+  if (is_k_major) return aligned_operand(sequence, data, lines, depth, true);
+  const Padded<Element> copy(sequence.setup(), lines, depth);
+  sequence.add({[=] { copy.fill(AlongDepth(data, lines, depth)); }, "transposed"});
+  return {copy.data(), lines, copy.depth(), true};
+}
+
 }  // namespace bench::gpu

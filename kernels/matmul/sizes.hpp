@@ -16,4 +16,7 @@ inline bool is_mostly_padding(ProductSizes sizes, Index tile_rows, Index tile_co
   return tile_rows >= 2 * sizes.rows || tile_columns >= 2 * sizes.columns;
 }
 
+/// "128x64", for a candidate's name.
+inline std::string by(Index first, Index second) { return std::to_string(first) + "x" + std::to_string(second); }
+
 }  // namespace bench::gpu

@@ -14,4 +14,10 @@ inline std::vector<Candidate> joined(std::initializer_list<std::vector<Candidate
   return all;
 }
 
+/// The fastest of several ways, each of which tunes its own parts as it is built.
+inline Launch fastest_way(const Setup& setup, const std::vector<Variant<Launch>>& ways) {
+  const auto [name, best] = fastest_variant(setup, ways, [](const Launch& each) { each.run(); });
+  return {best.run, name + std::string(kPartSeparator) + best.algorithm};
+}
+
 }  // namespace bench::gpu

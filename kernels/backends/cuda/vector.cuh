@@ -53,6 +53,21 @@ __device__ __forceinline__ auto pair_of(float first, float second) {
 }
 
 template <class Element>
+__device__ __forceinline__ void store_pair(Element* to, float first, float second) {
+  using Pair = decltype(pair_of<Element>(first, second));
+  *reinterpret_cast<Pair*>(to) = pair_of<Element>(first, second);
+}
+
+template <class Element>
+__device__ __forceinline__ void store_four(Element* to, float4 values) {
+  if constexpr (std::is_same_v<Element, float>) {
+    *reinterpret_cast<float4*>(to) = values;
+  } else {
+    *reinterpret_cast<uint2*>(to) = {pair_of<Element>(values.x, values.y), pair_of<Element>(values.z, values.w)};
+  }
+}
+
+template <class Element>
 __host__ __device__ bool rows_are_aligned(const Element* data, Index length) {
   return reinterpret_cast<std::uintptr_t>(data) % 16 == 0 && length % Vector<Element>::kSize == 0;
 }

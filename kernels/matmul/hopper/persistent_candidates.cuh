@@ -4,54 +4,79 @@
 #include <string>
 #include <vector>
 
+#include "kernels/backends/cuda/candidates.hpp"
 #include "kernels/matmul/hopper/persistent_kernel.cuh"
 #include "kernels/matmul/sizes.hpp"
 #include "kernels/sdk/tuning.hpp"
 
 namespace bench::gpu {
 
-template <WgmmaTile kTile, class Output, class A, class B>
-void add_persistent(const Setup& setup, const std::string& label, ProductSizes sizes, int2 cluster, const A& a,
-                    const B& b, Output* c, std::vector<Candidate>& candidates) {
-  const int rows = cluster.y * kTile.rows;
-  const int columns = cluster.x * kTile.columns;
-  const unsigned blocks = cluster.x * cluster.y;
-  if (is_mostly_padding(sizes, rows, columns) && (blocks > 1 || !candidates.empty())) return;
-  const TileSchedule schedule{cluster, ceil_div(narrow(sizes.rows), rows), ceil_div(narrow(sizes.columns), columns),
-                              ceil_div(narrow(sizes.depth), kTmaTile)};
-  const auto build = [=]() -> std::function<void()> {
-    constexpr int kWarps = Pipeline<kTile>::kWarps;
-    const auto kernel = persistent_product<Pipeline<kTile>, Output, A, B>;
-    Grid grid{blocks, (kWarps + 1) * kWarp, stream_of(setup),
-              Pipeline<kTile>::kSharedBytes + kWarps * TmaEpilogue<Output>::kWarpBytes, in_clusters(blocks)};
+/// A product for the persistent kernel. `sizes.groups` are independent products, one for each blockIdx.z.
+template <class A, class B, class Epilogue, class Method = PlainMethod>
+struct PersistentProduct {
+  ProductSizes sizes;
+  A a;
+  B b;
+  typename Epilogue::Destination c;
+  const int* unless = nullptr;  ///< As in TileSchedule.
+
+  /// Each of kTiles, in each shape of cluster if `in_clusters` and else in single blocks. A tile that would be mostly
+  /// padding is left out unless it is the first, so the first should be the smallest.
+  template <WgmmaTile... kTiles>
+  [[nodiscard]] std::vector<Candidate> candidates(const Setup& setup, const std::string& label,
+                                                  bool in_clusters) const {
+    std::vector<Candidate> all;
+    for (const int2 cluster : in_clusters ? std::vector<int2>{{1, 2}, {2, 1}, {2, 2}} : std::vector<int2>{{1, 1}})
+      (add<kTiles>(setup, label, cluster, all), ...);
+    return all;
+  }
+
+  /// Both in clusters and in single blocks.
+  template <WgmmaTile... kTiles>
+  [[nodiscard]] std::vector<Candidate> candidates(const Setup& setup, const std::string& label) const {
+    return joined({candidates<kTiles...>(setup, label, true), candidates<kTiles...>(setup, label, false)});
+  }
+
+ private:
+  template <WgmmaTile kTile>
+  void add(const Setup& setup, const std::string& label, int2 cluster, std::vector<Candidate>& all) const {
+    const bool is_cluster = cluster.x * cluster.y > 1;
+    if (is_mostly_padding(sizes, cluster.y * kTile.rows, cluster.x * kTile.columns) && (is_cluster || !all.empty()))
+      return;
+    all.push_back({label + "persistent " + by(kTile.rows, kTile.columns) +
+                       (is_cluster ? " cluster " + by(cluster.y, cluster.x) : ""),
+                   [=, *this] { return build<Pipeline<kTile>>(setup, cluster); }});
+  }
+
+  template <class Stages>
+  [[nodiscard]] std::function<void()> build(const Setup& setup, int2 cluster) const {
+    const unsigned blocks = cluster.x * cluster.y;
+    const TileSchedule schedule{cluster, ceil_div(narrow(sizes.rows), cluster.y * Stages::kRows),
+                                ceil_div(narrow(sizes.columns), cluster.x * Stages::kColumns),
+                                ceil_div(narrow(sizes.depth), kTmaDepth<typename A::Element>), unless};
+    const auto kernel = persistent_product<Stages, Method, Epilogue, A, B>;
+    Grid grid{blocks, kPersistentThreads<Stages, Method>, stream_of(setup),
+              Stages::kSharedBytes + Stages::kWarps * Epilogue::kWarpBytes, in_clusters(blocks)};
     allow_shared_bytes(kernel, grid.shared_bytes);
     const cudaLaunchConfig_t config = grid.config();
     int resident = 0;
     check(cudaOccupancyMaxActiveClusters(&resident, kernel, &config), "cudaOccupancyMaxActiveClusters");
     if (resident == 0) throw Unsupported("this GPU has no room for the cluster");
-    grid.blocks = blocks * std::min(resident, schedule.groups_down * schedule.groups_across);
+    const int clusters = std::clamp(resident / narrow(sizes.groups), 1, schedule.groups_down * schedule.groups_across);
+    grid.blocks = dim3(blocks * clusters, 1, sizes.groups);
     if (blocks == 1) grid.attribute = {};
-    const CUtensorMap out = map_matrix(c, sizeof(Output), sizes.rows, sizes.columns, TmaEpilogue<Output>::kRows);
-    return [=] { launch(kernel, grid, schedule, a, b, out); };
-  };
-  const auto by = [](int first, int second) { return std::to_string(first) + "x" + std::to_string(second); };
-  candidates.push_back({label + "persistent " + by(kTile.rows, kTile.columns) +
-                            (blocks > 1 ? " cluster " + by(cluster.y, cluster.x) : ""),
-                        build});
+    return [=, *this] { launch_early(kernel, grid, schedule, a, b, c); };
+  }
+};
+
+/// The plain product into the row-major c, whose rows must be whole 16-byte vectors.
+template <class A, class B, class Output>
+PersistentProduct<A, B, TmaEpilogue<TmaOutput<Output>>> persistent(ProductSizes sizes, const A& a, const B& b,
+                                                                   Output* c) {
+  return {sizes, a, b, {c, sizes.rows, sizes.columns, sizes.groups}};
 }
 
-/// Each of kTiles, in each shape of cluster if `in_clusters` and else in single blocks. A tile that would be mostly
-/// padding is left out unless it is the first, so the first should be the smallest. c is row-major.
-template <WgmmaTile... kTiles, class Output>
-std::vector<Candidate> persistent_candidates(const Setup& setup, const std::string& label, ProductSizes sizes,
-                                             const auto& a, const auto& b, Output* c, bool in_clusters) {
-  std::vector<Candidate> candidates;
-  if (!rows_are_aligned(c, sizes.columns)) return candidates;
-  for (const int2 cluster : in_clusters ? std::vector<int2>{{1, 2}, {2, 1}, {2, 2}} : std::vector<int2>{{1, 1}})
-    (add_persistent<kTiles>(setup, label, sizes, cluster, a, b, c, candidates), ...);
-  return candidates;
-}
-
+inline constexpr WgmmaTile kTile128x96{128, 96, 2, 6};  // Its b needs TMA tiles of 32 lines.
 inline constexpr WgmmaTile kTile128x64{128, 64, 2, 8};
 inline constexpr WgmmaTile kTile128x128{128, 128, 2, 6};
 inline constexpr WgmmaTile kTile128x192{128, 192, 2, 4};

@@ -4,9 +4,10 @@
 // Mapping: the blocks of a cluster take neighbouring tiles, and the TMA multicasts the operands that they share.
 // Cluster i takes the groups of tiles i, i + clusters, and so on. Each consumer warpgroup owns whole rows of its
 // block's tile.
-// Limits: sm_90a; no split-K, and no epilogue but a plain store.
+// Limits: sm_90a; no split-K.
 #pragma once
 
+#include "kernels/backends/cuda/early_launch.cuh"
 #include "kernels/matmul/hopper/pipeline.cuh"
 #include "kernels/matmul/hopper/tma_epilogue.cuh"
 #include "kernels/matmul/tile_order.cuh"
@@ -18,14 +19,30 @@ namespace bench::gpu {
 struct TileSchedule {
   int2 cluster;  ///< Blocks across (x) and down (y); each is 1 or 2.
   int groups_down, groups_across;
-  int slices;  ///< Pipeline stages to multiply for one tile.
+  int slices;         ///< Pipeline stages to multiply for one tile.
+  const int* unless;  ///< If this points to anything but zero in device memory, the launch does nothing.
 };
 
-template <class Stages, class Output, class A, class B>
-__global__ __launch_bounds__(Stages::kWarps* kWarp + kWarp,
+/// How consumers multiply a tile's slices. This method leaves the sums in the tensor cores' accumulators throughout.
+struct PlainMethod {
+  /// Whether two consumer warpgroups need more than the 168 registers that they get beside a producer.
+  static constexpr bool kNeedsMoreRegisters = false;
+
+  template <class A, class B, class Stages>
+  __device__ __forceinline__ static void multiply(Stages& pipeline, int slices, float4 (&sums)[Stages::kAccumulators]) {
+    pipeline.template multiply<A, B>(slices, sums, [] {});
+  }
+};
+
+/// Registers change hands only between whole warpgroups, so then the producer comes with three idle warps.
+template <class Stages, class Method>
+inline constexpr int kPersistentThreads = Stages::kWarps * kWarp + (Method::kNeedsMoreRegisters ? kWarpgroup : kWarp);
+
+template <class Stages, class Method, class Epilogue, class A, class B>
+__global__ __launch_bounds__((kPersistentThreads<Stages, Method>),
                              1) void persistent_product(TileSchedule schedule, const __grid_constant__ A a,
                                                         const __grid_constant__ B b,
-                                                        const __grid_constant__ CUtensorMap c) {
+                                                        const __grid_constant__ typename Epilogue::Destination c) {
   const auto [across, down] = schedule.cluster;
   const unsigned blocks = across * down;
   const int2 place = make_int2(blockIdx.x % across, blockIdx.x % blocks / across);
@@ -39,42 +56,56 @@ __global__ __launch_bounds__(Stages::kWarps* kWarp + kWarp,
            (group.x * schedule.cluster.x + place.x) * Stages::kColumns);
     }
   };
+  // No block may leave while another can still signal it.
+  const auto leave = [&] {
+    __syncwarp();
+    if (blocks > 1) ptx::sync_cluster();
+  };
 
-  const bool is_producer = __shfl_sync(kAllLanes, threadIdx.x / kWarp, 0) == Stages::kWarps;
-  if (is_producer && ptx::is_elected()) {
+  // Set up, while the kernel before this one ends.
+  const int warp = warp_in_block();
+  if (warp == Stages::kWarps && ptx::is_elected()) {
     ptx::prefetch_map(a.map);
     ptx::prefetch_map(b.map);
-    ptx::prefetch_map(c);
+    if constexpr (requires { c.map; }) ptx::prefetch_map(c.map);
   }
   Stages pipeline(blocks);
   pipeline.initialize();
   __syncwarp();
   ptx::sync_cluster();
+  wait_for_earlier_kernels();
+  admit_next_kernel();
+  if (schedule.unless != nullptr && *schedule.unless != 0) return;
 
-  if (!is_producer) {
-    TmaEpilogue<Output> epilogue(c, pipeline.end());
+  // Multiply and store, or load.
+  if (warp < Stages::kWarps) {
+    if constexpr (Method::kNeedsMoreRegisters) ptx::take_registers<232>();
+    Epilogue epilogue(c, pipeline.end());
     for_each_tile([&](int row, int column) {
       float4 sums[Stages::kAccumulators] = {};
-      pipeline.template multiply<A, B>(schedule.slices, sums, [] {});
+      Method::template multiply<A, B>(pipeline, schedule.slices, sums);
 #pragma unroll
       for (int strip = 0; strip < Stages::kDown; ++strip)
         epilogue.template write<Stages::kAcross>(sums + strip * Stages::kAcross, row + Stages::strip_row(strip),
                                                  column);
     });
     epilogue.wait();
-  } else if (ptx::is_elected()) {
-    const MulticastGroup in_row(across, place.x, across == 1 ? 0 : 0b11 << (2 * place.y));
-    const MulticastGroup in_column(down, place.y, down == 1 ? 0 : (1 + (1 << across)) << place.x);
-    for_each_tile([&](int row, int column) {
-      const TileLoader<A, Stages::kRows> left(a, row, in_row);
-      const TileLoader<B, Stages::kColumns> right(b, column, in_column);
+    leave();
+  } else {
+    if constexpr (Method::kNeedsMoreRegisters) ptx::give_up_registers<40>();
+    if (warp == Stages::kWarps && ptx::is_elected()) {
+      const MulticastGroup in_row(across, place.x, across == 1 ? 0 : 0b11 << (2 * place.y));
+      const MulticastGroup in_column(down, place.y, down == 1 ? 0 : (1 + (1 << across)) << place.x);
+      for_each_tile([&](int row, int column) {
+        const TileLoader<A, Stages::kRows> left(a, row, in_row);
+        const TileLoader<B, Stages::kColumns> right(b, column, in_column);
 #pragma unroll 1
-      for (int slice = 0; slice < schedule.slices; ++slice) pipeline.fill(left, right, slice * kTmaTile);
-    });
+        for (int slice = 0; slice < schedule.slices; ++slice)
+          pipeline.fill(left, right, slice * kTmaDepth<typename A::Element>);
+      });
+    }
+    leave();
   }
-  // No block may leave while another can still signal it.
-  __syncwarp();
-  if (blocks > 1) ptx::sync_cluster();
 }
 
 }  // namespace bench::gpu

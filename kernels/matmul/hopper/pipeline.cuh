@@ -1,25 +1,27 @@
-// The pipeline between the TMA and wgmma: a circular buffer of stages in shared memory, each of which holds one slice
-// of both operands. A stage has two barriers. `full` completes when its bytes have arrived, and `empty` when all
-// consumer warps, in every block of the cluster, have finished with it.
+// The pipeline between the TMA and wgmma: a ring of stages, each of which holds one slice of both operands. A stage is
+// free again when all consumer warps, in every block of the cluster, have finished with it.
 // Mapping: one producer thread fills the stages. Each consumer warpgroup multiplies its own rows of a with all of b.
-// Every thread tracks its own position in the buffer.
-// Limits: sm_90a; fp16 and bf16.
+// Limits: sm_90a.
 #pragma once
 
+#include "kernels/matmul/hopper/stage_ring.cuh"
 #include "kernels/matmul/hopper/tma_operands.cuh"
 #include "kernels/matmul/ptx/cluster.cuh"
-#include "kernels/matmul/ptx/mbarrier.cuh"
 #include "kernels/matmul/ptx/wgmma.cuh"
 
 namespace bench::gpu {
-
-inline constexpr int kWarpgroup = 4 * kWarp;
 
 struct WgmmaTile {
   int rows, columns;
   int warpgroups;  ///< The consumers. Each takes whole rows of the tile.
   int stages;
 };
+
+// Descriptors count in units of 16 bytes.
+inline constexpr int kWgmmaSteps = 4;                    ///< The wgmmas along the depth of a slice.
+inline constexpr int kNext64Lines = kTmaTileBytes / 16;  ///< From a descriptor to that of the next 64 lines.
+template <bool kIsKMajor>
+inline constexpr int kNextStep = kIsKMajor ? 2 : kTmaRowBytes;  ///< To the next step: 32 bytes, or else 16 rows.
 
 template <WgmmaTile kTile>
 class Pipeline {
@@ -30,58 +32,65 @@ class Pipeline {
   static constexpr int kDown = kTile.rows / kTmaTile / kTile.warpgroups;  // A warpgroup's blocks of 64 rows.
   static constexpr int kAcross = kTile.columns / 8;                       // The 16×8 fragments in a warp's strip.
   static constexpr int kAccumulators = kDown * kAcross;
-  static constexpr int kLeftBytes = kTile.rows / kTmaTile * kTmaTileBytes;
-  static constexpr int kStageBytes = kLeftBytes + kTile.columns / kTmaTile * kTmaTileBytes;
-  static constexpr unsigned kSwizzleBytes = 1024;  // The swizzle's period, to which tiles are aligned.
+  static constexpr int kLeftBytes = kTile.rows * kTmaRowBytes;
+  static constexpr int kStageBytes = kLeftBytes + kTile.columns * kTmaRowBytes;
   static constexpr int kSharedBytes = 2 * kSwizzleBytes + kTile.stages * kStageBytes;
 
-  explicit __device__ Pipeline(int cluster_blocks) : cluster_blocks_(cluster_blocks) {
-    extern __shared__ uint4 shared[];
-    barriers_ = (ptx::shared_address(shared) + kSwizzleBytes - 1) / kSwizzleBytes * kSwizzleBytes;
-  }
+  explicit __device__ Pipeline(int cluster_blocks)
+      : cluster_blocks_(cluster_blocks),
+        ring_(aligned_shared_memory(), aligned_shared_memory() + kSwizzleBytes, kStageBytes) {}
 
   /// All threads call it, and then meet at a barrier of their block or cluster.
   __device__ void initialize() const {
-    if (threadIdx.x >= kTile.stages) return;
-    ptx::init_barrier(full(threadIdx.x));
-    ptx::init_barrier(empty(threadIdx.x), kWarps * cluster_blocks_);
+    if (threadIdx.x < kTile.stages) ring_.initialize_stage(threadIdx.x, kWarps * cluster_blocks_);
   }
 
-  /// The address of the first shared memory after the pipeline.
-  [[nodiscard]] __device__ unsigned end() const { return address(kTile.stages); }
+  /// Addresses in shared memory: room for one more barrier, and the first byte after the pipeline.
+  [[nodiscard]] __device__ unsigned spare_barrier() const { return ring_.barriers_end(); }
+  [[nodiscard]] __device__ unsigned end() const { return ring_.end(); }
 
   /// The first row, within the tile, of one of this warp's strips of 16.
   __device__ static int strip_row(int strip) {
     return (threadIdx.x / kWarpgroup * kDown + strip) * kTmaTile + threadIdx.x / kWarp % 4 * 16;
   }
 
+  /// Where this warpgroup's rows of a start within a stage.
+  __device__ static unsigned own_rows() { return warp_in_block() / 4 * kDown * kTmaTileBytes; }
+
   /// For the producer thread: waits until the next stage is free, and starts to load the slice at depth `k` into it.
   __device__ __forceinline__ void fill(const auto& left, const auto& right, int k) {
-    ptx::wait_for_phase(empty(stage_), phase_ ^ 1);
-    ptx::arrive_expecting(full(stage_), kStageBytes);
-    left.load(address(stage_), full(stage_), k);
-    right.load(address(stage_) + kLeftBytes, full(stage_), k);
-    advance();
+    const ptx::TmaDestination to = ring_.reserve();
+    left.load(to.address, to.barrier, k);
+    right.load(to.address + kLeftBytes, to.barrier, k);
+  }
+
+  /// For a consumer warp, which must release each stage that it takes.
+  __device__ __forceinline__ FullStage take() { return ring_.take(); }
+
+  __device__ void release(FullStage stage) const {
+    const int lane = threadIdx.x % kWarp;
+    // A pipeline that is not shared may still run in a cluster, whose blocks split the depth. It signals its own block.
+    if (lane < cluster_blocks_)
+      ptx::arrive_at_peer(cluster_blocks_ == 1 ? ptx::rank_in_cluster() : lane, stage.empty_barrier);
   }
 
   /// For whole consumer warpgroups: multiplies the next `slices` stages. While one stage's wgmma is in flight the stage
   /// before is released to the producer, and `on_release()` is called.
   template <class A, class B>
   __device__ __forceinline__ void multiply(int slices, float4 (&sums)[kAccumulators], auto on_release) {
-    const unsigned own_rows = __shfl_sync(kAllLanes, threadIdx.x / kWarpgroup, 0) * kDown * kTmaTileBytes;
-    int previous = 0;
+    const unsigned left = own_rows();
+    FullStage previous{};
     ptx::fence_accumulators(sums);
 #pragma unroll 1
     for (int slice = 0; slice < slices; ++slice) {
-      ptx::wait_for_phase(full(stage_), phase_);
-      issue_wgmmas<A, B>(address(stage_) + own_rows, address(stage_) + kLeftBytes, sums);
+      const FullStage stage = take();
+      issue_wgmmas<A, B>(stage.address + left, stage.address + kLeftBytes, sums);
       ptx::wgmma_wait<1>();
       if (slice > 0) {
         release(previous);
         on_release();
       }
-      previous = stage_;
-      advance();
+      previous = stage;
     }
     ptx::wgmma_wait<0>();
     ptx::fence_accumulators(sums);
@@ -91,43 +100,23 @@ class Pipeline {
  private:
   template <class A, class B>
   __device__ __forceinline__ static void issue_wgmmas(unsigned left, unsigned right, float4 (&sums)[kAccumulators]) {
-    // Descriptors count in units of 16 bytes. A step of 16 along the depth is 32 bytes if K-major, and else 16 rows.
-    constexpr int kLeftStep = A::kIsKMajor ? 2 : kTmaRowBytes;
-    constexpr int kRightStep = B::kIsKMajor ? 2 : kTmaRowBytes;
     const std::uint64_t a = ptx::describe_operand(left, kTmaTileBytes);
     const std::uint64_t b = ptx::describe_operand(right, kTmaTileBytes);
     ptx::wgmma_fence();
 #pragma unroll
-    for (int step = 0; step < kTmaTile / 16; ++step) {
+    for (int step = 0; step < kWgmmaSteps; ++step) {
 #pragma unroll
       for (int block = 0; block < kDown; ++block) {
         ptx::wgmma<typename A::Element, kTile.columns, A::kIsKMajor, B::kIsKMajor>(
-            sums + block * kAcross, a + (block * kTmaTileBytes / 16 + step * kLeftStep), b + step * kRightStep);
+            sums + block * kAcross, a + (block * kNext64Lines + step * kNextStep<A::kIsKMajor>),
+            b + step * kNextStep<B::kIsKMajor>);
       }
     }
     ptx::wgmma_commit();
   }
 
-  __device__ void release(int stage) const {
-    const int lane = threadIdx.x % kWarp;
-    // A pipeline that is not shared may still run in a cluster, whose blocks split the depth. It signals its own block.
-    if (lane < cluster_blocks_) ptx::arrive_at_peer(cluster_blocks_ == 1 ? ptx::rank_in_cluster() : lane, empty(stage));
-  }
-
-  __device__ void advance() {
-    if (++stage_ < kTile.stages) return;
-    stage_ = 0;
-    phase_ ^= 1;
-  }
-
-  [[nodiscard]] __device__ unsigned full(int stage) const { return barriers_ + 16 * stage; }
-  [[nodiscard]] __device__ unsigned empty(int stage) const { return full(stage) + 8; }
-  [[nodiscard]] __device__ unsigned address(int stage) const { return barriers_ + kSwizzleBytes + stage * kStageBytes; }
-
   int cluster_blocks_;
-  unsigned barriers_;
-  int stage_ = 0;
-  int phase_ = 0;
+  StageRing<kTile.stages> ring_;
 };
 
 }  // namespace bench::gpu

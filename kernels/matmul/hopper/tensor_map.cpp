@@ -22,18 +22,30 @@ auto fields(auto... values) {
   return std::array{static_cast<Field>(values)...};
 }
 
-}  // namespace
-
-CUtensorMap map_matrix(const void* data, int element_bytes, Index rows, Index columns, int tile_rows) {
+/// `sizes` start with the innermost axis. A map ignores the entries beyond its rank.
+CUtensorMap map_tiles(const void* data, CUtensorMapDataType type, int element_bytes, unsigned rank,
+                      std::array<cuuint64_t, 3> sizes, int tile_rows) {
   CUtensorMap map{};
   call_driver<decltype(cuTensorMapEncodeTiled)>(
-      "cuTensorMapEncodeTiled", &map,
-      element_bytes == 2 ? CU_TENSOR_MAP_DATA_TYPE_UINT16 : CU_TENSOR_MAP_DATA_TYPE_UINT32, 2, const_cast<void*>(data),
-      fields<cuuint64_t>(columns, rows).data(), fields<cuuint64_t>(columns * element_bytes).data(),
-      fields<cuuint32_t>(kTmaRowBytes / element_bytes, tile_rows).data(), fields<cuuint32_t>(1, 1).data(),
+      "cuTensorMapEncodeTiled", &map, type, rank, const_cast<void*>(data), sizes.data(),
+      fields<cuuint64_t>(sizes[0] * element_bytes, sizes[0] * sizes[1] * element_bytes).data(),
+      fields<cuuint32_t>(kTmaRowBytes / element_bytes, tile_rows, 1).data(), fields<cuuint32_t>(1, 1, 1).data(),
       CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_128B, CU_TENSOR_MAP_L2_PROMOTION_L2_128B,
       CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
   return map;
+}
+
+}  // namespace
+
+CUtensorMap map_matrix(const void* data, int element_bytes, Index rows, Index columns, int tile_rows) {
+  const auto narrow_type = element_bytes == 1 ? CU_TENSOR_MAP_DATA_TYPE_UINT8 : CU_TENSOR_MAP_DATA_TYPE_UINT16;
+  return map_tiles(data, element_bytes == 4 ? CU_TENSOR_MAP_DATA_TYPE_TFLOAT32 : narrow_type, element_bytes, 2,
+                   fields<cuuint64_t>(columns, rows, 1), tile_rows);
+}
+
+CUtensorMap map_output(void* data, int element_bytes, Index count, Index rows, Index columns, int tile_rows) {
+  return map_tiles(data, element_bytes == 4 ? CU_TENSOR_MAP_DATA_TYPE_UINT32 : CU_TENSOR_MAP_DATA_TYPE_UINT16,
+                   element_bytes, 3, fields<cuuint64_t>(columns, rows, count), tile_rows);
 }
 
 bool Im2colShape::can_be_mapped() const {

@@ -13,8 +13,12 @@ inline constexpr int kTmaRowBytes = 128;
 /// wgmma exists on compute capability 9.0 alone, and not on later cards.
 inline bool is_hopper() { return has_clusters() && compute_capability() == 90; }
 
-/// A row-major matrix of 2-byte or 4-byte elements, whose rows are whole 16-byte vectors.
+/// For loading from a row-major matrix whose rows are whole 16-byte vectors. Elements of 4 bytes arrive rounded to
+/// tf32.
 CUtensorMap map_matrix(const void* data, int element_bytes, Index rows, Index columns, int tile_rows);
+
+/// For storing to `count` such matrices that follow each other. A tile ends at the edges of its own matrix.
+CUtensorMap map_output(void* data, int element_bytes, Index count, Index rows, Index columns, int tile_rows);
 
 /// How a filter slides over an image [n,h,w,c] of 2-byte elements.
 struct Im2colShape {

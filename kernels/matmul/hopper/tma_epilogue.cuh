@@ -1,47 +1,74 @@
-// The persistent kernel's epilogue. Accumulators go through shared memory, from where the TMA stores whole rows of 128
+// The usual epilogue on Hopper. Accumulators go through shared memory, from where the TMA stores whole rows of 128
 // bytes while the warp moves on.
 // Mapping: each warp writes its own strips of 16 rows, through two buffers of its own that it uses alternately.
 // Limits: the rows of c must be whole 16-byte vectors.
 #pragma once
 
 #include "kernels/backends/cuda/vector.cuh"
+#include "kernels/matmul/hopper/stage_ring.cuh"
 #include "kernels/matmul/hopper/tensor_map.hpp"
-#include "kernels/matmul/ptx/mbarrier.cuh"
-#include "kernels/matmul/ptx/tma.cuh"
 
 namespace bench::gpu {
+
+inline constexpr int kStripRows = 16;
+
+/// Where the results go: one row-major matrix for each blockIdx.z. A derived type may replace either function.
+template <class Stored>
+struct TmaOutput {
+  using Element = Stored;
+
+  TmaOutput(Element* c, Index rows, Index columns, Index count = 1)
+      : map(map_output(c, sizeof(Element), count, rows, columns, kStripRows)) {}
+
+  /// What to store for a lane's sums, of which the first lies at this row and column.
+  __device__ static float4 finished(float4 sums, int /*row*/, int /*column*/) { return sums; }
+  __device__ void store(int row, int column, unsigned from) const {
+    ptx::tma_store(map, blockIdx.z, row, column, from);
+  }
+
+  CUtensorMap map;
+};
 
 template <class Output>
 class TmaEpilogue {
  public:
-  static constexpr int kRows = 16;
-  static constexpr int kBufferBytes = kRows * kTmaRowBytes;
+  using Destination = Output;
+  static constexpr int kBufferBytes = kStripRows * kTmaRowBytes;
   static constexpr int kWarpBytes = 2 * kBufferBytes;
 
-  __device__ TmaEpilogue(const CUtensorMap& map, unsigned buffers)
-      : map_(map), buffers_(buffers + __shfl_sync(kAllLanes, threadIdx.x / kWarp, 0) * kWarpBytes) {}
+  __device__ TmaEpilogue(const Output& output, unsigned buffers)
+      : output_(output), buffers_(buffers + warp_in_block() * kWarpBytes) {}
 
   template <int kFragments>
   __device__ __forceinline__ void write(const float4* fragments, int row, int column) {
-    constexpr int kFragmentRowBytes = 8 * sizeof(Output);
+    write<kFragments>(fragments, row, column, [&](int first, unsigned from) { output_.store(row, first, from); });
+  }
+
+  /// `store(column, from)` takes the place of the output's.
+  template <int kFragments>
+  __device__ __forceinline__ void write(const float4* fragments, int row, int column, auto store) {
+    using Element = typename Output::Element;
+    constexpr int kFragmentRowBytes = 8 * sizeof(Element);
     constexpr int kBufferFragments = kTmaRowBytes / kFragmentRowBytes;
     const unsigned lane = threadIdx.x % kWarp;
 #pragma unroll
-    for (int first = 0; first < kFragments; first += kBufferFragments) {
+    for (int done = 0; done < kFragments; done += kBufferFragments) {
+      const int first = min(done, kFragments - kBufferFragments);  // The last buffer may overlap the one before.
       current_buffer_ = kBufferBytes - current_buffer_;
       if (ptx::is_elected()) ptx::wait_for_stores<1>();
       __syncwarp();
 #pragma unroll
       for (int i = 0; i < kBufferFragments; ++i) {
-        const unsigned within_row = (i * kFragmentRowBytes + lane % 4 * 2 * sizeof(Output)) ^ (lane / 4 * 16);
+        const unsigned within_row = (i * kFragmentRowBytes + lane % 4 * 2 * sizeof(Element)) ^ (lane / 4 * 16);
         const unsigned to = buffers_ + current_buffer_ + lane / 4 * kTmaRowBytes + within_row;
-        const float4 fragment = fragments[first + i];
-        ptx::store_shared(to, pair_of<Output>(fragment.x, fragment.y));
-        ptx::store_shared(to + 8 * kTmaRowBytes, pair_of<Output>(fragment.z, fragment.w));
+        const float4 values =
+            output_.finished(fragments[first + i], row + lane / 4, column + (first + i) * 8 + lane % 4 * 2);
+        ptx::store_shared(to, pair_of<Element>(values.x, values.y));
+        ptx::store_shared(to + 8 * kTmaRowBytes, pair_of<Element>(values.z, values.w));
       }
       ptx::fence_for_bulk_copies();
       __syncwarp();
-      if (ptx::is_elected()) ptx::tma_store(map_, row, column + first * 8, buffers_ + current_buffer_);
+      if (ptx::is_elected()) store(column + first * 8, buffers_ + current_buffer_);
     }
   }
 
@@ -51,7 +78,7 @@ class TmaEpilogue {
   }
 
  private:
-  const CUtensorMap& map_;
+  const Output& output_;
   unsigned buffers_;
   unsigned current_buffer_ = 0;
 };

@@ -38,7 +38,7 @@ struct WgmmaLoop {
 
     const TileLoader<A, kRows> left(a, corner.y);
     const TileLoader<B, kColumns> right(b, corner.x);
-    const bool is_first_warp = __shfl_sync(kAllLanes, threadIdx.x / kWarp, 0) == 0;
+    const bool is_first_warp = warp_in_block() == 0;
     int next = begin;
     const auto fill_next = [&] {
       if (is_first_warp && next < end && ptx::is_elected()) producer.fill(left, right, next);

@@ -1,5 +1,6 @@
 // Compiles Hopper's kernels for plain matrices.
 #include "kernels/matmul/hopper/persistent_candidates.cuh"
+#include "kernels/matmul/hopper/split_kernel.cuh"
 #include "kernels/matmul/hopper/wgmma_loop.cuh"
 #include "kernels/matmul/tiled/candidates.cuh"
 #include "kernels/matmul/tiled/store_rows.cuh"
@@ -21,11 +22,23 @@ std::vector<Candidate> wgmma_products(const Setup& setup, const std::string& lab
 template <class Element, class Output>
 std::vector<Candidate> persistent_products(const Setup& setup, const std::string& label,
                                            const TensorCoreProduct<Element, Output>& product, bool in_clusters) {
-  if (!is_hopper()) return {};
+  if (!is_hopper() || !rows_are_aligned(product.c, product.n)) return {};
   return with_layouts(product, [&]<bool kLeftIsKMajor, bool kRightIsKMajor>() {
-    return persistent_candidates<kTile128x64, kTile128x128, kTile128x192, kTile128x256>(
-        setup, label, {product.m, product.n, product.k}, TmaMatrix<Element, kLeftIsKMajor>(product.a),
-        TmaMatrix<Element, kRightIsKMajor>(product.b), product.c, in_clusters);
+    const ProductSizes sizes{product.m, product.n, product.k};
+    const TmaMatrix<Element, kLeftIsKMajor> a(product.a);
+    const TmaMatrix<Element, kRightIsKMajor> b(product.b);
+    std::vector<Candidate> candidates =
+        persistent(sizes, a, b, product.c)
+            .template candidates<kTile128x64, kTile128x128, kTile128x192, kTile128x256>(setup, label, in_clusters);
+    // To keep the build short, only the layout of a model's linear layers gets the kernels for awkward sizes.
+    if constexpr (kLeftIsKMajor && kRightIsKMajor) {
+      candidates =
+          joined({candidates,
+                  persistent(sizes, a, TmaMatrix<Element, true, 32>(product.b), product.c)
+                      .template candidates<kTile128x96>(setup, label, in_clusters),
+                  in_clusters ? split_candidates(setup, label, sizes, a, b, product.c) : std::vector<Candidate>{}});
+    }
+    return candidates;
   });
 }
 

@@ -21,6 +21,8 @@ __device__ __forceinline__ Value load_shared(unsigned address) {
   Value value;
   if constexpr (std::is_same_v<Value, float>) {
     asm volatile("ld.shared.f32 %0, [%1];" : "=f"(value) : "r"(address) : "memory");
+  } else if constexpr (std::is_same_v<Value, uint2>) {
+    asm volatile("ld.shared.v2.u32 {%0,%1}, [%2];" : "=r"(value.x), "=r"(value.y) : "r"(address) : "memory");
   } else if constexpr (std::is_same_v<Value, float4>) {
     asm volatile("ld.shared.v4.f32 {%0,%1,%2,%3}, [%4];"
                  : "=f"(value.x), "=f"(value.y), "=f"(value.z), "=f"(value.w)

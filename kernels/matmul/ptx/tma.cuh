@@ -60,10 +60,10 @@ __device__ __forceinline__ void tma_load_im2col(TmaDestination to, const CUtenso
 
 #undef BENCH_LOAD_IM2COL
 
-/// Stores a tile from shared memory to this row and column of a matrix.
-__device__ __forceinline__ void tma_store(const CUtensorMap& map, int row, int column, unsigned from) {
+/// Stores a tile from shared memory to this row and column of one of a stack of matrices.
+__device__ __forceinline__ void tma_store(const CUtensorMap& map, int matrix, int row, int column, unsigned from) {
   using namespace cuda::ptx;
-  cp_async_bulk_tensor(space_global, space_shared, &map, {column, row}, shared_pointer<void>(from));
+  cp_async_bulk_tensor(space_global, space_shared, &map, {column, row, matrix}, shared_pointer<void>(from));
   cp_async_bulk_commit_group();
 }
 

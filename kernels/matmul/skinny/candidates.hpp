@@ -11,14 +11,15 @@ namespace bench::gpu {
 
 /// Row-major c[m,n] = a[m,k] · b. The stored rows of a and b are whole 16-byte vectors, and hold zeros where they are
 /// longer than the product needs.
-template <class Element>
+template <class Element, class Output = Element>
 struct SkinnyProduct {
   int m, n, k;
   const Element* a;
   const Element* b;
-  Element* c;
+  Output* c;
   int a_stride, b_stride;
   bool b_is_k_major;  ///< Whether b is stored as [n,k], and not as [k,n].
+  float scale = 1;    ///< Of the result, in fp8 alone.
 };
 
 // Each of these lists the candidates of one technique, and is empty outside the limits that its file states.
@@ -32,8 +33,8 @@ std::vector<Candidate> gemv_mn_major_products(const Setup& setup, const SkinnyPr
 template <class Element>
 std::vector<Candidate> direct_mma_products(const Setup& setup, const SkinnyProduct<Element>& product);
 
-template <class Element>
-std::vector<Candidate> swapped_wgmma_products(const Setup& setup, const SkinnyProduct<Element>& product);
+template <class Element, class Output>
+std::vector<Candidate> swapped_wgmma_products(const Setup& setup, const SkinnyProduct<Element, Output>& product);
 
 /// The candidates of all techniques. Empty where a has too many rows for any.
 template <class Element>

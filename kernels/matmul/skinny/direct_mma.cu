@@ -5,6 +5,7 @@
 // sums in shared memory. Lane l loads from line l / 4 of a fragment, at the depth 8(l % 4) of every 32.
 // Limits: needs sm_80; fp16 and bf16; b is stored as [n,k]. m is at most 64, because every block reads its rows of a in
 // full, which with more rows outweighs reading b.
+#include "kernels/backends/cuda/early_launch.cuh"
 #include "kernels/backends/cuda/math.cuh"
 #include "kernels/matmul/ptx/mma.cuh"
 #include "kernels/matmul/skinny/candidates.hpp"
@@ -27,6 +28,7 @@ __device__ __forceinline__ void load_lines(uint4 (&vectors)[kLines], const Eleme
 /// A warp loads kSteps steps of 32 along the depth before it multiplies them.
 template <class Element, int kDown, int kAcross, int kSteps>
 __global__ __launch_bounds__(kMostWarps* kWarp, 1) void direct_mma(SkinnyProduct<Element> in) {
+  wait_for_earlier_kernels();
   constexpr int kFragments = kDown * kAcross;
   extern __shared__ float4 warp_sums[];  // [warps,kFragments,lanes]
   const int warp = threadIdx.x / kWarp;
@@ -91,7 +93,7 @@ std::vector<Candidate> with_tile(const Setup& setup, const SkinnyProduct<Element
                     stream_of(setup), sizeof(float4) * warps * kWarp * kDown * kAcross};
     const auto build = [=]() -> std::function<void()> {
       allow_shared_bytes(kernel, grid.shared_bytes);
-      return [=] { launch(kernel, grid, product); };
+      return [=] { launch_early(kernel, grid, product); };
     };
     candidates.push_back({"direct mma " + tile + ", " + std::to_string(warps) + " warps", build});
   }

@@ -2,6 +2,7 @@
 // rows of a share one pass over b.
 // Mapping: a warp computes one column of c, for kRows rows. Its lanes split the depth in 16-byte vectors.
 // Limits: m is at most 4. It needs no tensor cores.
+#include "kernels/backends/cuda/early_launch.cuh"
 #include "kernels/backends/cuda/math.cuh"
 #include "kernels/backends/cuda/vector.cuh"
 #include "kernels/matmul/skinny/candidates.hpp"
@@ -15,6 +16,7 @@ constexpr int kInFlight = 4;  // Vectors of b that a lane loads before it uses t
 
 template <class Element, int kRows>
 __global__ __launch_bounds__(kMostWarps* kWarp, 1) void gemv_k_major(SkinnyProduct<Element> in) {
+  wait_for_earlier_kernels();
   constexpr int kSize = Vector<Element>::kSize;
   const Index column = grid_thread() / kWarp;
   const int lane = threadIdx.x % kWarp;
@@ -61,7 +63,8 @@ std::vector<Candidate> gemv_k_major_products(const Setup& setup, const SkinnyPro
   std::vector<Candidate> candidates;
   for (const int warps : {kMostWarps, 2}) {
     const Grid grid{blocks_for(product.n, warps), dim3(warps * kWarp), stream_of(setup)};
-    candidates.push_back(ready("gemv, " + std::to_string(warps) + " warps", [=] { launch(kernel, grid, product); }));
+    candidates.push_back(
+        ready("gemv, " + std::to_string(warps) + " warps", [=] { launch_early(kernel, grid, product); }));
   }
   return candidates;
 }

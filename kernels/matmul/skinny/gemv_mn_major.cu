@@ -5,6 +5,7 @@
 // Limits: m is at most 8 in fp32, and else 4, which gives a thread the same number of sums. It needs no tensor cores.
 #include <bit>
 
+#include "kernels/backends/cuda/early_launch.cuh"
 #include "kernels/backends/cuda/vector.cuh"
 #include "kernels/matmul/skinny/candidates.hpp"
 #include "kernels/matmul/skinny/loads.cuh"
@@ -43,6 +44,7 @@ __device__ __forceinline__ void store_strip(const SkinnyProduct<Element>& in, fl
 
 template <class Element, int kRows>
 __global__ __launch_bounds__(kMostThreads, 1) void gemv_mn_major(SkinnyProduct<Element> in) {
+  wait_for_earlier_kernels();
   constexpr int kSize = Vector<Element>::kSize;
   const int column = (blockIdx.x * blockDim.x + threadIdx.x) * kSize;
   const unsigned depth = column < in.n ? in.k : 0;
@@ -91,7 +93,7 @@ std::vector<Candidate> gemv_mn_major_products(const Setup& setup, const SkinnyPr
                       sizeof(float) * threads / kWarp * rows * width};
       candidates.push_back(
           ready("gemv, " + std::to_string(width) + " columns, " + std::to_string(threads / kWarp) + " warps",
-                [=] { launch(kernel, grid, product); }));
+                [=] { launch_early(kernel, grid, product); }));
     }
   }
   return candidates;

@@ -1,13 +1,13 @@
-// The main loop of swapped_wgmma.cu. Like ../hopper/pipeline.cuh it is a circular buffer of stages with `full` and
+// The main loop of swapped_wgmma.cu. Like ../hopper/stage_ring.cuh it is a circular buffer of stages with `full` and
 // `empty` barriers. Here the tile's width and the number of stages are chosen at run time, so that the blocks can
 // divide any n evenly among the multiprocessors.
 // Mapping: a stage holds kSteps times the tile's lines of b followed by the rows of a. Warpgroup g multiplies the lines
 // of b from 64g on.
-// Limits: sm_90a; fp16 and bf16.
+// Limits: sm_90a; fp16, bf16, and fp8 with a K-major b.
 #pragma once
 
-#include "kernels/matmul/hopper/pipeline.cuh"
-#include "kernels/matmul/skinny/cluster_reduction.cuh"
+#include "kernels/matmul/hopper/cluster_reduction.cuh"
+#include "kernels/matmul/hopper/promoting_method.cuh"
 
 namespace bench::gpu {
 
@@ -16,10 +16,8 @@ inline constexpr int kMostSwappedStages = 8;
 /// The sizes of a block's work, and the layout of its shared memory: barriers, stages, and the reduction's inbox.
 template <int kRows>
 struct SwappedTile {
-  static constexpr int kSwizzleBytes = 1024;    // The swizzle's period, to which tiles are aligned.
   static constexpr int kFragments = kRows / 8;  // Of one warp.
   static constexpr int kSteps = 2;              // TMA tiles of each operand in one stage.
-  static constexpr int kDepth = kSteps * kTmaTile;
 
   int columns;  ///< A multiple of 8; of 64 if b is stored as [k,n].
   int stages;
@@ -34,7 +32,8 @@ struct SwappedTile {
   /// it computes from the excess is dropped, but those lines must lie in shared memory.
   [[nodiscard]] int fixed_bytes(int splits) const {
     const int excess = (round_up(columns, kTmaTile) - columns) * kTmaRowBytes;
-    return 2 * kSwizzleBytes + std::max(excess, splits > 1 ? ClusterReduction::inbox_bytes(fragments(), splits) : 0);
+    return 2 * static_cast<int>(kSwizzleBytes) +
+           std::max(excess, splits > 1 ? ClusterReduction::inbox_bytes(fragments(), splits) : 0);
   }
 };
 
@@ -43,10 +42,7 @@ class SwappedPipeline {
  public:
   using Tile = SwappedTile<kRows>;
 
-  explicit __device__ SwappedPipeline(const Tile& tile) : tile_(tile) {
-    extern __shared__ uint4 shared[];
-    base_ = round_up<unsigned>(ptx::shared_address(shared), Tile::kSwizzleBytes);
-  }
+  explicit __device__ SwappedPipeline(const Tile& tile) : tile_(tile), base_(aligned_shared_memory()) {}
 
   [[nodiscard]] __device__ unsigned spare_barrier() const { return full(kMostSwappedStages); }
   [[nodiscard]] __device__ unsigned end() const { return address(tile_.stages); }
@@ -72,7 +68,7 @@ class SwappedPipeline {
 #pragma unroll
       for (int step = 0; step < Tile::kSteps; ++step) {
         const unsigned to = address(stage_) + step * tile_.step_bytes();
-        const int k = slice * Tile::kDepth + step * kTmaTile;
+        const int k = (slice * Tile::kSteps + step) * kTmaDepth<Element>;
         if constexpr (kBIsKMajor) {
           ptx::tma_load({to, full(stage_)}, b, column, k);
         } else {
@@ -94,13 +90,10 @@ class SwappedPipeline {
       ptx::wgmma_fence();
 #pragma unroll
       for (int step = 0; step < Tile::kSteps; ++step) {
-        const unsigned from = address(stage_) + step * tile_.step_bytes();
-        const std::uint64_t b = ptx::describe_operand(from + warpgroup * kTmaTileBytes, kTmaTileBytes);
-        const std::uint64_t a = ptx::describe_operand(from + tile_.columns * kTmaRowBytes, kTmaTileBytes);
-        // Descriptors count in units of 16 bytes. 16 along the depth is 32 bytes if K-major, and else 16 rows.
+        const auto [b, a] = descriptors(warpgroup, step);
 #pragma unroll
-        for (int i = 0; i < kTmaTile / 16; ++i)
-          ptx::wgmma<Element, kRows, kBIsKMajor, true>(sums, b + i * (kBIsKMajor ? 2 : kTmaRowBytes), a + i * 2);
+        for (int i = 0; i < kWgmmaSteps; ++i)
+          ptx::wgmma<Element, kRows, kBIsKMajor, true>(sums, b + i * kNextStep<kBIsKMajor>, a + i * kNextStep<true>);
       }
       ptx::wgmma_commit();
       ptx::wgmma_wait<1>();
@@ -111,7 +104,31 @@ class SwappedPipeline {
     ptx::fence_accumulators(sums);
   }
 
+  /// The same for fp8, whose sums have to be promoted; see ../hopper/promoting_method.cuh.
+  __device__ __forceinline__ void consume_promoting(int warpgroup, int slices, float4 (&sums)[Tile::kFragments]) {
+    float4 product[Tile::kFragments] = {};
+#pragma unroll 1
+    for (int slice = 0; slice < slices; ++slice, advance()) {
+      ptx::wait_for_phase(full(stage_), phase_);
+#pragma unroll
+      for (int step = 0; step < Tile::kSteps; ++step) {
+        const auto [b, a] = descriptors(warpgroup, step);
+        multiply_slice<WholeSlice<Element>>(product, b, a);
+#pragma unroll
+        for (int i = 0; i < Tile::kFragments; ++i) sums[i] = sums[i] + product[i];
+      }
+      if (threadIdx.x % kWarp == 0) ptx::arrive(empty(stage_));
+    }
+  }
+
  private:
+  /// Of the warpgroup's lines of b (x) and of a (y), in the current stage.
+  [[nodiscard]] __device__ ulonglong2 descriptors(int warpgroup, int step) const {
+    const unsigned from = address(stage_) + step * tile_.step_bytes();
+    return {ptx::describe_operand(from + warpgroup * kTmaTileBytes, kTmaTileBytes),
+            ptx::describe_operand(from + tile_.columns * kTmaRowBytes, kTmaTileBytes)};
+  }
+
   __device__ void advance() {
     if (++stage_ < tile_.stages) return;
     stage_ = 0;
@@ -121,7 +138,7 @@ class SwappedPipeline {
   [[nodiscard]] __device__ unsigned full(int stage) const { return base_ + 16 * stage; }
   [[nodiscard]] __device__ unsigned empty(int stage) const { return full(stage) + 8; }
   [[nodiscard]] __device__ unsigned address(int stage) const {
-    return base_ + Tile::kSwizzleBytes + stage * tile_.stage_bytes();
+    return base_ + kSwizzleBytes + stage * tile_.stage_bytes();
   }
 
   Tile tile_;

@@ -2,7 +2,10 @@
 // with the operands swapped b fills the rows, and little of the instruction is padding.
 // Mapping: a block computes all rows of some columns of c (blockIdx.x), over one split of the depth (blockIdx.y). The
 // splits of a tile form a cluster. Each consumer warpgroup takes 64 of the columns, and one more warp only loads.
-// Limits: sm_90a; fp16 and bf16; m is at most 128.
+// Limits: sm_90a; fp16 and bf16 with m up to 128; fp8 with a K-major b and m up to 64.
+#include <cuda_fp8.h>
+
+#include "kernels/backends/cuda/early_launch.cuh"
 #include "kernels/matmul/skinny/candidates.hpp"
 #include "kernels/matmul/skinny/swapped_pipeline.cuh"
 
@@ -13,12 +16,13 @@ constexpr int kMostSplits = 8;     // The largest cluster that every card with c
 constexpr int kMostColumns = 256;  // The most rows that a TMA tile can have.
 constexpr int kMostThreads = kMostColumns / kTmaTile * kWarpgroup + kWarp;
 
-template <class Element, int kRows, bool kBIsKMajor>
-__global__ __launch_bounds__(kMostThreads) void swapped_wgmma(SkinnyProduct<Element> in, SwappedTile<kRows> tile,
+template <class Element, class Output, int kRows, bool kBIsKMajor>
+__global__ __launch_bounds__(kMostThreads) void swapped_wgmma(SkinnyProduct<Element, Output> in,
+                                                              SwappedTile<kRows> tile,
                                                               const __grid_constant__ CUtensorMap a,
                                                               const __grid_constant__ CUtensorMap b) {
   constexpr int kFragments = SwappedTile<kRows>::kFragments;
-  const int warp = __shfl_sync(kAllLanes, threadIdx.x / kWarp, 0);
+  const int warp = warp_in_block();
   const int consumer_warps = blockDim.x / kWarp - 1;
   // The last tile is moved back to end with b, since the TMA is slow outside a tensor. It stores only its own columns.
   const int own_column = blockIdx.x * tile.columns;
@@ -40,6 +44,7 @@ __global__ __launch_bounds__(kMostThreads) void swapped_wgmma(SkinnyProduct<Elem
   }
   __syncthreads();
   if (is_split) ptx::arrive_in_cluster();
+  wait_for_earlier_kernels();
 
   // Load, or multiply.
   if (warp == consumer_warps) {
@@ -49,14 +54,21 @@ __global__ __launch_bounds__(kMostThreads) void swapped_wgmma(SkinnyProduct<Elem
     return;
   }
   float4 sums[kFragments] = {};
-  pipeline.consume(warp / 4, last - first, sums);
+  if constexpr (sizeof(Element) == 1) {
+    pipeline.consume_promoting(warp / 4, last - first, sums);
+#pragma unroll
+    for (float4& sum : sums) sum = sum * in.scale;
+  } else {
+    pipeline.consume(warp / 4, last - first, sums);
+  }
+  admit_next_kernel();
 
   // Add up the splits, and store the transpose. A lane has two rows of c, in two columns that lie eight apart.
   const int end_column = min(first_column + tile.columns, in.n);
   const auto store = [&](unsigned fragment, float4 sum) {
     const int row = fragment % kFragments * 8 + threadIdx.x % 4 * 2;
     const int column = first_column + fragment / kFragments * 16 + threadIdx.x % kWarp / 4;
-    Element* const to = in.c + Index{row} * in.n + column;
+    Output* const to = in.c + Index{row} * in.n + column;
     const auto store_one = [&](int down, int right, float value) {
       if (row + down < in.m && column + right >= own_column && column + right < end_column)
         to[down * in.n + right] = value;
@@ -76,10 +88,12 @@ __global__ __launch_bounds__(kMostThreads) void swapped_wgmma(SkinnyProduct<Elem
   }
 }
 
-template <int kRows, class Element>
-std::function<void()> build(const Setup& setup, const SkinnyProduct<Element>& product, SwappedTile<kRows> tile,
+template <int kRows, class Element, class Output>
+std::function<void()> build(const Setup& setup, const SkinnyProduct<Element, Output>& product, SwappedTile<kRows> tile,
                             int splits) {
-  const auto kernel = product.b_is_k_major ? swapped_wgmma<Element, kRows, true> : swapped_wgmma<Element, kRows, false>;
+  constexpr bool kIsAlwaysKMajor = sizeof(Element) == 1;
+  const auto kernel = product.b_is_k_major ? swapped_wgmma<Element, Output, kRows, true>
+                                           : swapped_wgmma<Element, Output, kRows, kIsAlwaysKMajor>;
   const Grid grid{dim3(blocks_for(product.n, tile.columns), splits),
                   blocks_for(tile.columns, kTmaTile) * kWarpgroup + kWarp, stream_of(setup),
                   static_cast<std::size_t>(tile.fixed_bytes(splits) + tile.stages * tile.stage_bytes()),
@@ -89,14 +103,14 @@ std::function<void()> build(const Setup& setup, const SkinnyProduct<Element>& pr
   const CUtensorMap b = product.b_is_k_major
                             ? map_matrix(product.b, sizeof(Element), product.n, product.b_stride, tile.columns)
                             : map_matrix(product.b, sizeof(Element), product.k, product.b_stride, kTmaTile);
-  return [=] { launch(kernel, grid, product, tile, a, b); };
+  return [=] { launch_early(kernel, grid, product, tile, a, b); };
 }
 
 /// For each split of the depth, the widths of tile that give about one block for every multiprocessor, for every second
 /// one, or two for each. Wider tiles read a less often in all, and narrower ones read b on more multiprocessors.
-template <int kRows, class Element>
-std::vector<Candidate> with_rows(const Setup& setup, const SkinnyProduct<Element>& product) {
-  const int slices = ceil_div(product.k, SwappedTile<kRows>::kDepth);
+template <int kRows, class Element, class Output>
+std::vector<Candidate> with_rows(const Setup& setup, const SkinnyProduct<Element, Output>& product) {
+  const int slices = ceil_div(product.k, SwappedTile<kRows>::kSteps * kTmaDepth<Element>);
   const int whole_bytes = device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin);
   const int half_bytes = device_attribute(cudaDevAttrMaxSharedMemoryPerMultiprocessor) / 2 -
                          device_attribute(cudaDevAttrReservedSharedMemoryPerBlock);
@@ -127,15 +141,21 @@ std::vector<Candidate> with_rows(const Setup& setup, const SkinnyProduct<Element
 
 }  // namespace
 
-template <class Element>
-std::vector<Candidate> swapped_wgmma_products(const Setup& setup, const SkinnyProduct<Element>& product) {
-  if (!is_hopper() || product.m > 128) return {};
+template <class Element, class Output>
+std::vector<Candidate> swapped_wgmma_products(const Setup& setup, const SkinnyProduct<Element, Output>& product) {
+  if (!is_hopper()) return {};
   if (product.m <= 8) return with_rows<8>(setup, product);
   if (product.m <= 16) return with_rows<16>(setup, product);
   if (product.m <= 32) return with_rows<32>(setup, product);
-  return product.m <= 64 ? with_rows<64>(setup, product) : with_rows<128>(setup, product);
+  if (product.m <= 64) return with_rows<64>(setup, product);
+  if constexpr (sizeof(Element) == 2) {
+    if (product.m <= 128) return with_rows<128>(setup, product);
+  }
+  return {};
 }
 
+template std::vector<Candidate> swapped_wgmma_products(const Setup&,
+                                                       const SkinnyProduct<__nv_fp8_e4m3, __nv_bfloat16>&);
 template std::vector<Candidate> swapped_wgmma_products(const Setup&, const SkinnyProduct<__half>&);
 template std::vector<Candidate> swapped_wgmma_products(const Setup&, const SkinnyProduct<__nv_bfloat16>&);
 

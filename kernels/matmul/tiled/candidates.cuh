@@ -67,19 +67,19 @@ void add_variants(const Setup& setup, const std::string& label, ProductSizes siz
       return [=](const A& a, const B& b, const Epilogue& epilogue) {
         if (kAligned && !(a.aligned && b.aligned))
           throw std::logic_error("a product tuned for aligned operands got others");
-        launch(kernel, grid,
-               {narrow(sizes.rows),
-                narrow(sizes.columns),
-                narrow(sizes.depth),
-                narrow(down),
-                narrow(across),
-                narrow(split.depth),
-                split.is_clustered,
-                {partial_sums.data(), finished.data()}},
-               a, b, epilogue);
+        launch_early(kernel, grid,
+                     {narrow(sizes.rows),
+                      narrow(sizes.columns),
+                      narrow(sizes.depth),
+                      narrow(down),
+                      narrow(across),
+                      narrow(split.depth),
+                      split.is_clustered,
+                      {partial_sums.data(), finished.data()}},
+                     a, b, epilogue);
       };
     };
-    variants.push_back({label + "tile " + std::to_string(Loop::kRows) + "x" + std::to_string(Loop::kColumns) +
+    variants.push_back({label + "tile " + by(Loop::kRows, Loop::kColumns) +
                             (splits > 1 ? " split " + std::to_string(splits) : "") +
                             (split.is_clustered ? " clustered" : ""),
                         build});

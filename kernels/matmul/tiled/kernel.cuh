@@ -12,6 +12,7 @@
 //   position          where an accumulator lies in the tile
 #pragma once
 
+#include "kernels/backends/cuda/early_launch.cuh"
 #include "kernels/matmul/ptx/architecture.cuh"
 #include "kernels/matmul/tile_order.cuh"
 #include "kernels/matmul/tiled/split_k.cuh"
@@ -52,6 +53,10 @@ __device__ __forceinline__ void compute_tile(const Tiling& tiling, const A& a, c
 template <class Loop, bool kAligned, class A, class B, class Epilogue>
 __global__ __launch_bounds__(Loop::kThreads, Loop::kBlocksPerMultiprocessor) void tiled_product(
     Tiling tiling, const BENCH_GRID_CONSTANT A a, const BENCH_GRID_CONSTANT B b, Epilogue epilogue) {
+  wait_for_earlier_kernels();
+  if constexpr (requires { epilogue.only_if; }) {
+    if (epilogue.only_if != nullptr && *epilogue.only_if == 0) return;
+  }
   // Not `if constexpr`, after which nvcc would warn of the operands' unused members.
   if (kCompiledCapability >= Loop::kOldestCapability) {
     compute_tile<Loop, kAligned>(tiling, a, b, epilogue);

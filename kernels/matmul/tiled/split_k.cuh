@@ -6,6 +6,7 @@
 // Limits: a cluster holds at most kMostClusterSplits splits.
 #pragma once
 
+#include "kernels/backends/cuda/last_block.cuh"
 #include "kernels/backends/cuda/math.cuh"
 #include "kernels/matmul/ptx/cluster.cuh"
 
@@ -33,14 +34,7 @@ class SplitKReduction {
   /// Returns true in the block that arrives last, whose `sums` then hold the totals.
   __device__ __forceinline__ bool add_up_if_last(const SplitKWorkspace& workspace,
                                                  float4 (&sums)[kAccumulators]) const {
-    __syncthreads();
-    bool last = false;
-    if (threadIdx.x == 0) {
-      __threadfence();
-      last = atomicInc(workspace.finished + tile_, gridDim.y - 1) == gridDim.y - 1;
-      __threadfence();
-    }
-    if (__syncthreads_or(last ? 1 : 0) == 0) return false;
+    if (!is_last_to_arrive(workspace.finished + tile_, gridDim.y)) return false;
 #pragma unroll
     for (int accumulator = 0; accumulator < kAccumulators; ++accumulator) sums[accumulator] = {};
 #pragma unroll(kAccumulators < 16 ? 16 / kAccumulators : 1)

@@ -8,29 +8,31 @@ namespace bench::gpu {
 /// Writes an accumulator to four neighbouring columns of a row-major matrix.
 template <class Element>
 struct StoreRows {
-  StoreRows(Element* data, Index columns, Index stride)
+  StoreRows(Element* data, Index columns, Index stride, const int* only_if = nullptr)
       : data(data),
         columns(columns),
         stride(stride),
-        aligned(rows_are_aligned(data, 0) && (columns | stride) % 4 == 0) {}
+        aligned(rows_are_aligned(data, 0) && (columns | stride) % 4 == 0),
+        only_if(only_if) {}
 
   __device__ void operator()(int row, int column, float4 sums) const {
+    if (aligned) return store_whole(row, column, sums);
     Element* to = data + static_cast<Index>(row) * stride + column;
-    if (!aligned) {
-      to[0] = sums.x;
-      if (column + 1 < columns) to[1] = sums.y;
-      if (column + 2 < columns) to[2] = sums.z;
-      if (column + 3 < columns) to[3] = sums.w;
-    } else if constexpr (std::is_same_v<Element, float>) {
-      *reinterpret_cast<float4*>(to) = sums;
-    } else {
-      *reinterpret_cast<uint2*>(to) = {pair_of<Element>(sums.x, sums.y), pair_of<Element>(sums.z, sums.w)};
-    }
+    to[0] = sums.x;
+    if (column + 1 < columns) to[1] = sums.y;
+    if (column + 2 < columns) to[2] = sums.z;
+    if (column + 3 < columns) to[3] = sums.w;
+  }
+
+  /// Only if `aligned`.
+  __device__ void store_whole(int row, int column, float4 sums) const {
+    store_four(data + static_cast<Index>(row) * stride + column, sums);
   }
 
   Element* data;
   int columns, stride;
   bool aligned;
+  const int* only_if;  ///< If this points to a zero in device memory, the whole launch does nothing.
 };
 
 }  // namespace bench::gpu

@@ -1,0 +1,64 @@
+#include "kernels/gemm/cuda_other_precisions.hpp"
+#include "kernels/gemm/problem.hpp"
+#include "kernels/matmul/hopper/tensor_map.hpp"
+#include "kernels/matmul/other_precisions.hpp"
+#include "kernels/matmul/padded.cuh"
+#include "kernels/matmul/skinny/candidates.hpp"
+
+namespace bench::gemm {
+namespace {
+
+using namespace gpu;
+using Fp8 = __nv_fp8_e4m3;
+
+Launch prepare_fp8(const Setup& setup) {
+  const auto [m, n, k, transpose_a, transpose_b, batch] = shape_of(setup.problem);
+  if (!is_hopper() || batch > 1 || n % Vector<__nv_bfloat16>::kSize != 0)
+    throw Unsupported("the own fp8 needs compute capability 9.0, no batch, and an n that is a multiple of 8");
+  Sequence sequence(setup);
+  const MatrixOperand<Fp8> a = k_major_operand(sequence, setup.tensor<Fp8>(kA), m, k, !transpose_a);
+  const MatrixOperand<Fp8> b = k_major_operand(sequence, setup.tensor<Fp8>(kB), n, k, transpose_b);
+  auto* const c = setup.tensor<__nv_bfloat16>(kC);
+  const auto scale = static_cast<float>(setup.spec(kA).scale.value_or(1) * setup.spec(kB).scale.value_or(1));
+  const SkinnyProduct<Fp8, __nv_bfloat16> skinny{narrow(m), narrow(n),       narrow(k),       a.data, b.data,
+                                                 c,         narrow(a.depth), narrow(b.depth), true,   scale};
+  sequence.add(fastest_of(
+      setup, joined({swapped_wgmma_products(setup, skinny), fp8_products(setup, {m, n, k, a, b, c}, scale)})));
+  return sequence.launch();
+}
+
+Launch prepare_tf32(const Setup& setup) {
+  const auto [m, n, k, transpose_a, transpose_b, batch] = shape_of(setup.problem);
+  Sequence sequence(setup);
+  const TensorCoreProduct<float> product{m,
+                                         n,
+                                         k,
+                                         k_major_operand(sequence, setup.tensor<float>(kA), m, k, !transpose_a),
+                                         aligned_operand(sequence, setup.tensor<float>(kB), n, k, transpose_b),
+                                         setup.tensor<float>(kC)};
+  sequence.add(fastest_of(setup, tf32_products(setup, product)));
+  return sequence.launch();
+}
+
+}  // namespace
+
+Launch prepare_other_precision(const Setup& setup, const std::function<Launch(const Setup&)>& strict) {
+  if (setup.problem.precision == Precision::fp8) return prepare_fp8(setup);
+  const auto [m, n, k, transpose_a, transpose_b, batch] = shape_of(setup.problem);
+  const MatrixProduct product{
+      m, n, k, setup.tensor<float>(kA), transpose_a, setup.tensor<float>(kB), transpose_b, setup.tensor<float>(kC)};
+  std::vector<Variant<Launch>> ways;
+  if (setup.problem.precision == Precision::tf32) {
+    if (!is_hopper() || batch > 1) throw Unsupported("the own tf32 needs compute capability 9.0, and no batch");
+    if (rows_are_aligned(product.c, n)) ways.push_back({"on tensor cores", [&] { return prepare_tf32(setup); }});
+  } else if (batch == 1 && can_emulate(product)) {
+    ways.push_back({"in fp16 pieces", [&] { return prepare_emulated(setup, product); }});
+  }
+  // With a tile for every multiprocessor and a long depth, the strict product has no chance, and takes long to try.
+  constexpr Index kTile = 128;
+  const bool is_large = std::min(m, n) >= kTile && k >= 8 * kTile && m * n >= multiprocessors() * kTile * kTile;
+  if (ways.empty() || !is_large) ways.push_back({"strict", [&] { return strict(setup); }});
+  return fastest_way(setup, ways);
+}
+
+}  // namespace bench::gemm
