@@ -9,7 +9,7 @@ HostData::HostData(const Problem& problem, const InputValues& values, ReferenceS
     : problem_(problem), key_(key_of(problem, values)), store_(store), specs_(problem.operation->tensors(problem)) {
   for (const TensorSpec& spec : specs_) {
     views_.push_back(HostView::of(spec, memory_.emplace_back(allocate_host(spec.bytes())).get()));
-    if (!spec.is_result()) values.fill(views_.size() - 1, spec, views_.back());
+    if (!spec.is_result()) values.fill(problem, views_.size() - 1, spec, views_.back());
   }
 }
 

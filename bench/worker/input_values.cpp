@@ -19,10 +19,28 @@ double normal(std::uint64_t bits) {
   return std::clamp(radius * std::cos(2 * std::numbers::pi * fraction(scramble(bits))) / 4, -1.0, 1.0);
 }
 
-/// How many powers of two `wide` spans: all that lie between a type's ordinary values and its smallest, but few enough
-/// that fp32 holds the product of any two.
-std::uint64_t wide_exponents(ElementType type) {
-  return type == ElementType::e4m3 || type == ElementType::f16 ? 12 : 60;
+/// One of as many exponents as `wide` spans: few enough that the type holds them, and fp32 the product of any two.
+int wide_exponent(ElementType type, std::uint64_t bits) {
+  const std::uint64_t count = type == ElementType::e4m3 ? 6 : (type == ElementType::f16 ? 12 : 60);
+  return static_cast<int>(scramble(bits) % count);
+}
+
+/// Where a GEMM's a is large along the depth, b is as much smaller. So every term of a sum matters, and a method that
+/// keeps only what is near a row's largest element fails.
+void spread_along_depth(const Problem& problem, std::size_t operand, const TensorSpec& spec, const HostView& view) {
+  const bool is_along_rows = (problem.choice("trans").at(operand) == 't') == (operand == 1);
+  const Index columns = spec.shape.back();
+  const Index depth = problem.size("k");
+  const auto exponent = [&](Index k) {
+    return (wide_exponent(spec.type, k) + 1) / 2 * (k % 2 == static_cast<Index>(operand) ? 1 : -1);
+  };
+#pragma omp parallel for schedule(static) if (view.count > columns)
+  for (Index row = 0; row < view.count / columns; ++row) {
+    std::vector<double> values(columns);
+    view.read(row * columns, values);
+    for (Index i = 0; i < columns; ++i) values[i] = std::ldexp(values[i], exponent(is_along_rows ? i : row % depth));
+    view.write(row * columns, values);
+  }
 }
 
 /// `value` gives an element from its random bits.
@@ -39,7 +57,7 @@ void fill_with(const HostView& view, std::uint64_t stream, auto value) {
 
 }  // namespace
 
-void InputValues::fill(std::size_t tensor, const TensorSpec& spec, const HostView& view) const {
+void InputValues::fill(const Problem& problem, std::size_t tensor, const TensorSpec& spec, const HostView& view) const {
   const std::uint64_t stream = scramble(scramble(seed) + tensor + 1);
   const double reach = (spec.high - spec.low) / 2;
   const double middle = spec.low + reach;
@@ -50,9 +68,12 @@ void InputValues::fill(std::size_t tensor, const TensorSpec& spec, const HostVie
     fill_with(view, stream, [&](std::uint64_t bits) { return middle + reach * normal(bits); });
   } else if (distribution == "zeros") {
     fill_with(view, stream, [&](std::uint64_t /*bits*/) { return least; });
+  } else if (distribution == "wide" && problem.operation->name == "gemm" && !spec.scale) {
+    fill_with(view, stream, uniform);
+    spread_along_depth(problem, tensor, spec, view);
   } else if (distribution == "wide") {
     fill_with(view, stream, [&](std::uint64_t bits) {
-      return least + std::ldexp(uniform(bits) - least, -static_cast<int>(scramble(bits) % wide_exponents(spec.type)));
+      return least + std::ldexp(uniform(bits) - least, -wide_exponent(spec.type, bits));
     });
   } else {
     fill_with(view, stream, uniform);

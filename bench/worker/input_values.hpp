@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string>
 
-#include "kernels/sdk/host_view.hpp"
+#include "kernels/sdk/operation.hpp"
 
 namespace bench {
 
@@ -14,7 +14,7 @@ struct InputValues {
   std::string distribution = "uniform";
 
   /// Fills the problem's tensor number `tensor`. The thread count cannot change the values.
-  void fill(std::size_t tensor, const TensorSpec& spec, const HostView& view) const;
+  void fill(const Problem& problem, std::size_t tensor, const TensorSpec& spec, const HostView& view) const;
 };
 
 }  // namespace bench

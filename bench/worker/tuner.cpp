@@ -5,6 +5,7 @@
 #include <iostream>
 #include <limits>
 #include <numeric>
+#include <thread>
 #include <utility>
 
 #include "bench/support/text.hpp"
@@ -44,6 +45,13 @@ double trial_seconds(Device& device, const std::function<void()>& run, double to
     if (best > (i == 0 ? 2 : 1.15) * to_beat) break;
   }
   return best;
+}
+
+/// Rests for as long as the trial worked, and returns the seconds of rest.
+double rest_after(const Stopwatch& trial) {
+  constexpr double kMostRest = 0.02;
+  const std::chrono::duration<double> rest(std::min(trial.seconds(), kMostRest));
+  return seconds_of([&] { std::this_thread::sleep_for(rest); });
 }
 
 /// Decides which candidates drop out, and remembers why.
@@ -90,11 +98,11 @@ bool keep_earlier_choice(const TuningTask& task) {
 
 }  // namespace
 
-void keep_fastest(Device& device, const TuningTask& task, BackendRole role) {
+void keep_fastest(Device& device, const TuningTask& task, BackendRole role, bool rests) {
   if (keep_earlier_choice(task)) return;
   std::optional<double> best;
   Attempts attempts(device, role);
-  // Loading code is not searching, or a machine with cold caches would try fewer candidates.
+  // Loading code and resting are not searching, or a machine with cold caches would try fewer candidates.
   double loading = 0;
   const Stopwatch watch;
   for (std::size_t i = 0; i < task.names.size() && (!best || watch.seconds() - loading <= task.search_seconds); ++i) {
@@ -102,7 +110,9 @@ void keep_fastest(Device& device, const TuningTask& task, BackendRole role) {
       task.build(i);
       if (!best) loading = watch.seconds();
       const double to_beat = best.value_or(std::numeric_limits<double>::infinity());
+      const Stopwatch trial;
       const double seconds = task.names.size() == 1 ? 0 : trial_seconds(device, task.run, to_beat, loading);
+      if (rests) loading += rest_after(trial);
       if (seconds > 0)
         std::clog << "  " << task.names[i] << ": " << seconds * 1e6 << " us, at " << watch.seconds() << " s\n";
       if (seconds >= to_beat) return;

@@ -11,8 +11,12 @@
 
 namespace bench {
 
-/// Times them in order, and keeps the fastest.
-void keep_fastest(Device& device, const TuningTask& task, BackendRole role);
+/// From this much work on, a GPU that runs one trial after another lowers its clock, and the later candidates would
+/// lose by up to a quarter.
+inline constexpr double kFlopsThatHeat = 1.2e11;
+
+/// Times them in order, and keeps the fastest. With `rests`, the device idles after each trial.
+void keep_fastest(Device& device, const TuningTask& task, BackendRole role, bool rests = false);
 
 /// Stands in for the tuner over repeated preparations of one case, and takes each candidate of each task at least once.
 /// That includes tasks that arise while a candidate is built. It does not take every combination.

@@ -139,9 +139,8 @@ class Worker {
                       .device = device_.get(),
                       .threads = settings.threads,
                       .choice = request.choice,
-                      .tune = [this, role = backend.role](const TuningTask& candidates) {
-                        keep_fastest(*device_, candidates, role);
-                      }};
+                      .tune = [this, role = backend.role, rests = request.gpu && work.flops >= kFlopsThatHeat](
+                                  const TuningTask& candidates) { keep_fastest(*device_, candidates, role, rests); }};
     const CaseTask task{request, implementation, setup, data_, backend.role};
     if (request.task == Task::verify || request.task == Task::verify_variants) return verify_case(task);
     if (settings.launch_cost == "settled") device_->settle_launch_cost();

@@ -1,7 +1,7 @@
 // Attention for many queries, on Hopper. A block holds a tile of queries, and the keys and values stream past it, so no
 // score ever reaches memory. The softmax runs while the tensor cores work, in two ways. A warpgroup queues the next
 // scores and the last weights' product with the values together, and weighs the scores while the second runs. And the
-// warpgroups take turns to queue, so that one's softmax falls into another's products.
+// two warpgroups take turns to queue, so that one's softmax falls into another's products.
 // Mapping: persistent blocks take tiles of one head's queries, the longest first. Each consumer warpgroup owns 64 of
 // the queries, and one producer warp loads. The pipeline runs on from one tile into the next. Limits: sm_90a. A tile at
 // the end of a head reaches into the next one; those queries are not stored, and those keys get no weight.
@@ -18,15 +18,8 @@ using namespace gpu;
 
 constexpr int kKeys = 128;  // Of one block of keys.
 
-struct PrefillTile {
-  int dim, warpgroups, stages;
-  bool takes_turns;
-
-  [[nodiscard]] constexpr int queries() const { return warpgroups * kTmaTile; }
-  [[nodiscard]] constexpr int warps() const { return 4 * warpgroups; }
-  /// A stage holds its rows 64 dims at a time.
-  [[nodiscard]] constexpr int bytes(int rows) const { return dim / kTmaTile * rows * kTmaRowBytes; }
-};
+constexpr int kQueries = 2 * kTmaTile;         // Of one tile.
+constexpr int kWarps = kQueries / kStripRows;  // The consumers.
 
 struct Schedule {
   Scoring scoring;
@@ -41,7 +34,6 @@ struct Maps {
 };
 
 /// A block's place in its work: a tile of queries, and one of its blocks of keys.
-template <int kQueries>
 class Cursor {
  public:
   explicit __device__ Cursor(const Schedule& schedule) : schedule_(schedule) { next_tile(); }
@@ -76,50 +68,43 @@ class Cursor {
   int keys_ = 0;
 };
 
-template <PrefillTile kTile>
+/// A stage holds its queries, keys or values 64 dims at a time.
+template <int kDim>
 struct Rings {
-  static constexpr PrefillTile kOfTile = kTile;
-  static constexpr int kSharedBytes =
-      2 * kSwizzleBytes + 2 * kTile.bytes(kTile.queries()) + 2 * kTile.stages * kTile.bytes(kKeys);
+  static_assert(kQueries == kKeys);
+  static constexpr int kStageBytes = kDim / kTmaTile * kKeys * kTmaRowBytes;
+  static constexpr int kStages = 2 * kMostDim / kDim;
+  static constexpr int kSharedBytes = 2 * kSwizzleBytes + (2 + 2 * kStages) * kStageBytes;
 
-  StageRing<2> queries{aligned_shared_memory(), aligned_shared_memory() + kSwizzleBytes, kTile.bytes(kTile.queries())};
-  StageRing<kTile.stages> keys{queries, kTile.bytes(kKeys)};
-  StageRing<kTile.stages> values{keys, kTile.bytes(kKeys)};
+  StageRing<2> queries{aligned_shared_memory(), aligned_shared_memory() + kSwizzleBytes, kStageBytes};
+  StageRing<kStages> keys{queries, kStageBytes};
+  StageRing<kStages> values{keys, kStageBytes};
 };
 
-template <PrefillTile kTile>
-__device__ __forceinline__ void produce(const Schedule& schedule, const Maps& maps, Rings<kTile>& rings) {
+template <int kDim>
+__device__ __forceinline__ void produce(const Schedule& schedule, const Maps& maps, Rings<kDim>& rings) {
   const auto load = [](ptx::TmaDestination to, const CUtensorMap& map, int row, int rows) {
 #pragma unroll
-    for (int dim = 0; dim < kTile.dim; dim += kTmaTile, to.address += rows * kTmaRowBytes)
-      ptx::tma_load(to, map, row, dim);
+    for (int dim = 0; dim < kDim; dim += kTmaTile, to.address += rows * kTmaRowBytes) ptx::tma_load(to, map, row, dim);
   };
-  Cursor<kTile.queries()> at(schedule);
+  Cursor at(schedule);
   do {
-    if (at.first_key == 0)
-      load(rings.queries.reserve(), maps.q, at.head * schedule.queries + at.first_query, kTile.queries());
+    if (at.first_key == 0) load(rings.queries.reserve(), maps.q, at.head * schedule.queries + at.first_query, kQueries);
     const int key = at.head / schedule.group * schedule.scoring.keys + at.first_key;
     load(rings.keys.reserve(), maps.k, key, kKeys);
     load(rings.values.reserve(), maps.v, key, kKeys);
   } while (at.advance());
 }
 
-/// The order in which the warpgroups queue their products. Each waits at its own named barrier for the one before it.
-template <PrefillTile kTile>
+/// Makes the two warpgroups queue their products alternately. Each waits at its own named barrier for the other.
 class Turns {
  public:
   __device__ Turns() {
-    if (own_ == kTile.warpgroups - 1) pass();
+    if (own_ == 1) pass();
   }
 
-  __device__ void wait() const {
-    if (kTile.takes_turns) asm volatile("bar.sync %0, %1;" ::"r"(1 + own_), "n"(2 * kWarpgroup) : "memory");
-  }
-
-  __device__ void pass() const {
-    if (kTile.takes_turns)
-      asm volatile("bar.arrive %0, %1;" ::"r"(1 + (own_ + 1) % kTile.warpgroups), "n"(2 * kWarpgroup) : "memory");
-  }
+  __device__ void wait() const { asm volatile("bar.sync %0, %1;" ::"r"(1 + own_), "n"(2 * kWarpgroup) : "memory"); }
+  __device__ void pass() const { asm volatile("bar.arrive %0, %1;" ::"r"(2 - own_), "n"(2 * kWarpgroup) : "memory"); }
 
   /// Takes the turn that is passed last.
   __device__ void finish() const {
@@ -131,11 +116,11 @@ class Turns {
 };
 
 /// One warpgroup's registers, and the two products.
-template <class Element, PrefillTile kTile>
+template <class Element, int kDim>
 struct Products {
   float4 scores[kKeys / 8] = {};
   uint4 weights[kKeys / 16];
-  float4 output[kTile.dim / 8] = {};
+  float4 output[kDim / 8] = {};
 
   __device__ __forceinline__ void queue_scores(FullStage queries, FullStage keys) {
     const std::uint64_t q = ptx::describe_operand(queries.address + warp_in_block() / 4 * kTmaTileBytes, kTmaTileBytes);
@@ -147,8 +132,8 @@ struct Products {
     ptx::wgmma_fence();
     ptx::wgmma<Element, kKeys, true, true, false>(scores, q, k);
 #pragma unroll
-    for (int step = 1; step < kTile.dim / 16; ++step)
-      ptx::wgmma<Element, kKeys, true, true>(scores, q + at(step, kTile.queries()), k + at(step, kKeys));
+    for (int step = 1; step < kDim / 16; ++step)
+      ptx::wgmma<Element, kKeys, true, true>(scores, q + at(step, kQueries), k + at(step, kKeys));
     ptx::wgmma_commit();
   }
 
@@ -158,7 +143,7 @@ struct Products {
     ptx::wgmma_fence();
 #pragma unroll
     for (int step = 0; step < kKeys / 16; ++step)
-      ptx::wgmma_from_registers<Element, kTile.dim, false>(output, weights[step], v + step * kNextStep<false>);
+      ptx::wgmma_from_registers<Element, kDim, false>(output, weights[step], v + step * kNextStep<false>);
     ptx::wgmma_commit();
   }
 
@@ -175,13 +160,13 @@ struct Products {
   }
 };
 
-template <class Element, PrefillTile kTile>
-__device__ __forceinline__ void consume(const Schedule& schedule, const TmaOutput<Element>& o, Rings<kTile>& rings) {
+template <class Element, int kDim>
+__device__ __forceinline__ void consume(const Schedule& schedule, const TmaOutput<Element>& o, Rings<kDim>& rings) {
   const int own_query = warp_in_block() * kStripRows;
-  const Turns<kTile> turns;
+  const Turns turns;
   TmaEpilogue epilogue(o, rings.values.end());
-  Cursor<kTile.queries()> at(schedule);
-  Products<Element, kTile> products;
+  Cursor at(schedule);
+  Products<Element, kDim> products;
   RunningSoftmax softmax;
   FullStage queries = rings.queries.take();
   const auto weigh = [&](FullStage keys) {
@@ -192,7 +177,7 @@ __device__ __forceinline__ void consume(const Schedule& schedule, const TmaOutpu
     return softmax.weigh(schedule.scoring.scale, products.scores);
   };
   const auto store = [&](int head, int first_query) {
-    epilogue.template write<kTile.dim / 8>(products.output, 0, 0, [&](int dim, unsigned from) {
+    epilogue.template write<kDim / 8>(products.output, 0, 0, [&](int dim, unsigned from) {
       ptx::tma_store(o.map, head, first_query + own_query, dim, from);
     });
   };
@@ -243,40 +228,37 @@ __device__ __forceinline__ void consume(const Schedule& schedule, const TmaOutpu
   epilogue.wait();
 }
 
-// nvcc cannot launch a kernel that has a struct as a template argument, so the tile comes within a type.
-template <class Element, class TileRings>
-__global__ __launch_bounds__((TileRings::kOfTile.warpgroups + 1) * kWarpgroup,
-                             1) void prefill(const __grid_constant__ Schedule schedule,
-                                             const __grid_constant__ Maps maps,
-                                             const __grid_constant__ TmaOutput<Element> o) {
-  constexpr PrefillTile kTile = TileRings::kOfTile;
+template <class Element, int kDim>
+__global__ __launch_bounds__(3 * kWarpgroup, 1) void prefill(const __grid_constant__ Schedule schedule,
+                                                             const __grid_constant__ Maps maps,
+                                                             const __grid_constant__ TmaOutput<Element> o) {
   const int warp = warp_in_block();
-  TileRings rings;
-  if (warp == kTile.warps() && ptx::is_elected()) {
+  Rings<kDim> rings;
+  if (warp == kWarps && ptx::is_elected()) {
     ptx::prefetch_map(maps.q);
     ptx::prefetch_map(maps.k);
     ptx::prefetch_map(maps.v);
     ptx::prefetch_map(o.map);
   }
   if (threadIdx.x == 0) {
-    rings.queries.initialize(kTile.warps());
-    rings.keys.initialize(kTile.warps());
-    rings.values.initialize(kTile.warps());
+    rings.queries.initialize(kWarps);
+    rings.keys.initialize(kWarps);
+    rings.values.initialize(kWarps);
   }
   __syncthreads();
   wait_for_earlier_kernels();
   admit_next_kernel();
-  if (warp < kTile.warps()) {
-    ptx::take_registers<kTile.warpgroups == 2 ? 232 : 160>();
+  if (warp < kWarps) {
+    ptx::take_registers<232>();
     consume(schedule, o, rings);
   } else {
-    ptx::give_up_registers<kTile.warpgroups == 2 ? 40 : 32>();
-    if (warp == kTile.warps() && ptx::is_elected()) produce(schedule, maps, rings);
+    ptx::give_up_registers<40>();
+    if (warp == kWarps && ptx::is_elected()) produce(schedule, maps, rings);
   }
 }
 
-template <PrefillTile kTile, class Element>
-Candidate with_tile(const Setup& setup, const Shape& shape, const Operands<Element>& operands) {
+template <int kDim, class Element>
+Candidate with_dim(const Setup& setup, const Shape& shape, const Operands<Element>& operands) {
   const auto build = [=]() -> std::function<void()> {
     const Index heads = shape.batch * shape.heads;
     const Index group = shape.heads / shape.kv_heads;
@@ -285,22 +267,21 @@ Candidate with_tile(const Setup& setup, const Shape& shape, const Operands<Eleme
     const Index planes = shape.is_causal ? device_attribute(cudaDevAttrL2CacheSize) / 4 * 3 / plane_bytes : 1;
     const Schedule schedule{Scoring(shape),        narrow(heads),
                             narrow(group),         narrow(std::clamp(planes * group, group, heads)),
-                            narrow(shape.queries), ceil_div(narrow(shape.queries), kTile.queries())};
+                            narrow(shape.queries), ceil_div(narrow(shape.queries), kQueries)};
     const auto map = [&](const Element* data, Index rows, int tile_rows) {
       return map_matrix(data, sizeof(Element), rows, shape.dim, tile_rows);
     };
-    const Maps maps{map(operands.q, heads * shape.queries, kTile.queries()),
+    const Maps maps{map(operands.q, heads * shape.queries, kQueries),
                     map(operands.k, shape.planes() * shape.keys, kKeys),
                     map(operands.v, shape.planes() * shape.keys, kKeys)};
     const TmaOutput<Element> o(operands.o, shape.queries, shape.dim, heads);
-    const auto kernel = prefill<Element, Rings<kTile>>;
-    const Grid grid{std::min<Index>(heads * schedule.tiles_a_head, multiprocessors()),
-                    (kTile.warpgroups + 1) * kWarpgroup, stream_of(setup),
-                    Rings<kTile>::kSharedBytes + kTile.warps() * TmaEpilogue<TmaOutput<Element>>::kWarpBytes};
+    const auto kernel = prefill<Element, kDim>;
+    const Grid grid{std::min<Index>(heads * schedule.tiles_a_head, multiprocessors()), 3 * kWarpgroup, stream_of(setup),
+                    Rings<kDim>::kSharedBytes + kWarps * TmaEpilogue<TmaOutput<Element>>::kWarpBytes};
     allow_shared_bytes(kernel, grid.shared_bytes);
     return [=] { launch_early(kernel, grid, schedule, maps, o); };
   };
-  return {"prefill, " + std::to_string(kTile.queries()) + " queries" + (kTile.takes_turns ? " in turns" : ""), build};
+  return {"prefill", build};
 }
 
 }  // namespace
@@ -308,12 +289,8 @@ Candidate with_tile(const Setup& setup, const Shape& shape, const Operands<Eleme
 template <class Element>
 std::vector<Candidate> prefill_kernels(const Setup& setup, const Shape& shape, const Operands<Element>& operands) {
   if (!is_hopper()) return {};
-  if (shape.dim > kTmaTile)
-    return {with_tile<PrefillTile{128, 2, 2, true}>(setup, shape, operands),
-            with_tile<PrefillTile{128, 2, 2, false}>(setup, shape, operands)};
-  return {with_tile<PrefillTile{64, 2, 4, true}>(setup, shape, operands),
-          with_tile<PrefillTile{64, 2, 4, false}>(setup, shape, operands),
-          with_tile<PrefillTile{64, 3, 4, true}>(setup, shape, operands)};
+  return {shape.dim > kTmaTile ? with_dim<kMostDim>(setup, shape, operands)
+                               : with_dim<kTmaTile>(setup, shape, operands)};
 }
 
 template std::vector<Candidate> prefill_kernels(const Setup&, const Shape&, const Operands<__half>&);

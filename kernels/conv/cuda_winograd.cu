@@ -128,7 +128,6 @@ __global__ __launch_bounds__(kThreads) void transform_image(Squares squares, con
 __global__ __launch_bounds__(kThreads) void transform_filters(int c, int threads, const float* __restrict__ filters,
                                                               float* __restrict__ components) {
   wait_for_earlier_kernels();
-  admit_next_kernel();
   const int index = grid_thread();
   if (index >= threads) return;
   const float* const first = filters + (index / c * 9 * c + index % c);

@@ -36,7 +36,7 @@ Launch prepare_fp32(const Setup& setup) {
   const MatrixProduct product{shape.m,           shape.n, shape.k,           a,
                               shape.transpose_a, b,       shape.transpose_b, setup.tensor<float>(kC)};
   return fastest_of(setup, joined({skinny_candidates(setup, a, shape.a_stride(), b, shape.b_stride()),
-                                   fp32_products(setup, "", product)}));
+                                   hopper_fp32_products(setup, "", product), fp32_products(setup, "", product)}));
 }
 
 template <class Element>

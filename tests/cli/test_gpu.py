@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 from harness import BARE, BRIEF, ROOT, BenchTest, exit_unless_gpu, rounds_of, unmeasured
 
 OPERATIONS = {"add", "gemm", "conv", "lstm_step", "lstm_seq", "lstm_train", "pool", "batchnorm", "activation", "copy"}
-OPERATIONS |= {"layernorm", "softmax"}
-OF_LIBRARIES = {"attention", "gru_seq", "gru_train"}
+OPERATIONS |= {"layernorm", "softmax", "attention"}
+OF_LIBRARIES = {"gru_seq", "gru_train"}
 EXAMPLE = ROOT / "examples/plugin/my_gemm.cu"
 THROW_IN_CAPTURE = """cudaStreamCaptureStatus capture{};
 gpu::check(cudaStreamIsCapturing(stream, &capture), "cudaStreamIsCapturing");
@@ -60,6 +60,23 @@ class Gpu(BenchTest):
         ]
         names = self.verified("--backend=cuda", "--variants", *(f"--problem={problem}" for problem in problems))
         self.assertEqual(sorted(names), [f"{problem}/cuda" for problem in problems])
+
+    def test_a_convolution_whose_copies_are_made_in_parts(self):
+        sizes = "conv/n:67/c:16/h:128/w:127/k:16/r:3/s:3/stride:1/pad:1"
+        problems = [f"{sizes}/fp32", f"{sizes}/layout:nchw/fp32"]
+        names = self.verified("--backend=cuda", "--variants", *(f"--problem={problem}" for problem in problems))
+        self.assertEqual(sorted(names), [f"{problem}/cuda" for problem in problems])
+
+    def test_emulated_fp32_errs_at_most_twice_as_much_as_strict(self):
+        problems = ["gemm/m:1536/n:1536/k:128,1024/trans:nn,nt,tn,tt", "gemm/m:512/n:512/k:8192"]
+        for data in ["uniform", "normal", "wide"]:
+            arguments = [f"--problem={problem}/fp32,fp32e" for problem in problems]
+            cases = self.json("verify", "--require-gpu", "--backend=cuda,cublas", f"--data={data}", *arguments)["cases"]
+            errors = {case["name"]: case["relative_error"] for case in cases}
+            emulated = [name for name in errors if name.endswith("/fp32e/cuda")]
+            self.assertEqual(len(emulated), 9)
+            for name in emulated:
+                self.assertLessEqual(errors[name], 2 * errors[name.replace("fp32e", "fp32")], f"{name} on {data}")
 
     def test_persistent_kernels_repeat(self):
         problem = "--problem=lstm_seq/input:32/hidden:256/batch:19/steps:12/fp32"

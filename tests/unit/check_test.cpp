@@ -242,6 +242,17 @@ TEST(Inputs, FollowTheirDistribution) {
   EXPECT_EQ(share_below("wide", 0), 0);
 }
 
+TEST(Inputs, WideOperandsOfAGemmSpanManyExponentsAndKeepTheirProduct) {
+  for (const std::string trans : {"nn", "nt", "tn", "tt"}) {
+    const Problem problem = parse_problem("gemm/m:7/n:9/k:300/batch:2/trans:" + trans + "/fp32");
+    HostData wide(problem, {1, "wide"});
+    EXPECT_EQ(wide.expectations().at(0).values, HostData(problem, {}).expectations().at(0).values) << trans;
+    const std::vector<double> a = wide.views()[0].to_doubles();
+    const auto [least, most] = std::ranges::minmax(a, {}, [](double x) { return std::abs(x); });
+    EXPECT_GT(std::abs(most / least), 0x1p55) << trans;
+  }
+}
+
 TEST(Inputs, StayWithinTheRangeThatTheirOperationNeeds) {
   for (const char* distribution : {"uniform", "normal", "zeros", "wide"}) {
     const auto [low, high] = std::ranges::minmax(first_input("softmax/rows:100/width:1000/fp32", distribution));

@@ -91,6 +91,15 @@ TEST_F(Tuner, PassesOverALibrarysFailureUnlessNothingWorks) {
   EXPECT_TRUE(refuses<std::runtime_error>([&] { static_cast<void>(fastest({failing, refusing("a")})); }, "no launch"));
 }
 
+TEST_F(Tuner, CoversALibrarysVariantsPastOneThatFails) {
+  const Candidate failing{"bad", []() -> std::function<void()> { throw std::runtime_error("no plan"); }};
+  const auto prepare = [&] { return fastest({failing, taking("b", 1e-6)}); };
+  EXPECT_TRUE(refuses<std::runtime_error>([&] { cover(prepare); }, "no plan"));
+  role = BackendRole::library;
+  EXPECT_EQ(cover(prepare), 1U);
+  EXPECT_EQ(last_run, "b");
+}
+
 TEST_F(Tuner, DoesNotCountLoadingAsSearching) {
   const Candidate loading{"first", [&] {
                             std::this_thread::sleep_for(std::chrono::milliseconds(600));

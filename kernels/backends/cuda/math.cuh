@@ -15,6 +15,11 @@ __device__ __forceinline__ float4 operator*(float4 a, float b) { return {a.x * b
 
 namespace bench::gpu {
 
+__device__ __forceinline__ float& component(float4& sums, int index) {
+  if (index < 2) return index == 0 ? sums.x : sums.y;
+  return index == 2 ? sums.z : sums.w;
+}
+
 __device__ __forceinline__ float warp_sum(float value) {
 #pragma unroll
   for (int distance = kWarp / 2; distance > 0; distance /= 2) value += __shfl_xor_sync(kAllLanes, value, distance);

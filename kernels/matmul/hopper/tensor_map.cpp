@@ -43,6 +43,11 @@ CUtensorMap map_matrix(const void* data, int element_bytes, Index rows, Index co
                    fields<cuuint64_t>(columns, rows, 1), tile_rows);
 }
 
+CUtensorMap map_strict_matrix(const float* data, Index rows, Index columns, int tile_rows) {
+  return map_tiles(data, CU_TENSOR_MAP_DATA_TYPE_UINT32, sizeof(float), 2, fields<cuuint64_t>(columns, rows, 1),
+                   tile_rows);
+}
+
 CUtensorMap map_output(void* data, int element_bytes, Index count, Index rows, Index columns, int tile_rows) {
   return map_tiles(data, element_bytes == 4 ? CU_TENSOR_MAP_DATA_TYPE_UINT32 : CU_TENSOR_MAP_DATA_TYPE_UINT16,
                    element_bytes, 3, fields<cuuint64_t>(columns, rows, count), tile_rows);

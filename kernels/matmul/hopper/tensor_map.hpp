@@ -17,6 +17,9 @@ inline bool is_hopper() { return has_clusters() && compute_capability() == 90; }
 /// tf32.
 CUtensorMap map_matrix(const void* data, int element_bytes, Index rows, Index columns, int tile_rows);
 
+/// The same for fp32 that arrives as it is.
+CUtensorMap map_strict_matrix(const float* data, Index rows, Index columns, int tile_rows);
+
 /// For storing to `count` such matrices that follow each other. A tile ends at the edges of its own matrix.
 CUtensorMap map_output(void* data, int element_bytes, Index count, Index rows, Index columns, int tile_rows);
 

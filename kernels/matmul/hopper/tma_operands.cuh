@@ -26,6 +26,7 @@ struct TmaMatrix {
   static constexpr int kLines = kTileLines;
   static constexpr bool aligned = true;
 
+  explicit TmaMatrix(const CUtensorMap& map) : map(map) {}
   explicit TmaMatrix(const MatrixOperand<Element>& factor)
       : map(map_matrix(factor.data, sizeof(Element), kIsKMajor ? factor.lines : factor.depth,
                        kIsKMajor ? factor.depth : factor.lines, kLines)) {}

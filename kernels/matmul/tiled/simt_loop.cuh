@@ -6,6 +6,7 @@
 // Limits: fp32 only. It runs on every card, and takes unaligned operands too.
 #pragma once
 
+#include "kernels/backends/cuda/math.cuh"
 #include "kernels/matmul/tiled/operands.cuh"
 
 namespace bench::gpu {
@@ -54,11 +55,6 @@ class SliceLoader {
   typename Operand::Line lines_[kVectors];
   Vector<float> held_[kVectors];
 };
-
-__device__ __forceinline__ float& component(float4& sums, int index) {
-  if (index < 2) return index == 0 ? sums.x : sums.y;
-  return index == 2 ? sums.z : sums.w;
-}
 
 struct SimtTile {
   int rows, columns, depth;
