@@ -40,8 +40,12 @@ std::string card_in(const Json& object) {
 }
 
 bool is_usable(const Sample& sample) {
-  const std::array times{std::optional(sample.call_time), sample.copy_time, sample.arithmetic_probe,
-                         sample.memory_probe, sample.launch_probe};
+  const std::array times{std::optional(sample.call_time),
+                         sample.copy_time,
+                         sample.arithmetic_probe,
+                         sample.memory_probe,
+                         sample.launch_probe,
+                         sample.lone_probe};
   return std::ranges::all_of(times, [](std::optional<double> time) { return !time || is_usable_time(*time); });
 }
 

@@ -23,11 +23,28 @@ std::optional<double> slowdown_of(std::span<const CaseResult> cases, std::option
   return slowdowns.empty() ? std::nullopt : std::optional(std::round(100 * median(slowdowns)) / 100);
 }
 
+std::optional<double> crowding_of(std::span<const CaseResult> cases) {
+  constexpr std::size_t kLeastProbes = 10;
+  std::vector<double> together;
+  std::vector<double> alone;
+  for (const CaseResult& result : cases) {
+    for (const Round& round : result.rounds) {
+      for (const Sample& sample : round.samples) {
+        if (!sample.arithmetic_probe || !sample.lone_probe) continue;
+        together.push_back(*sample.arithmetic_probe);
+        alone.push_back(*sample.lone_probe);
+      }
+    }
+  }
+  if (alone.size() < kLeastProbes) return std::nullopt;
+  return std::round(100 * median(together) / quantile(alone, 0.05)) / 100;
+}
+
 }  // namespace
 
 std::optional<HostState> host_state(std::span<const CaseResult> cases) {
   HostState host{0, slowdown_of(cases, &Sample::arithmetic_probe), slowdown_of(cases, &Sample::memory_probe),
-                 slowdown_of(cases, &Sample::launch_probe)};
+                 slowdown_of(cases, &Sample::launch_probe), crowding_of(cases)};
   bool has_samples = false;
   for (const CaseResult& result : cases) {
     for (const Round& round : result.rounds) {

@@ -14,11 +14,16 @@ struct HostState {
   std::optional<double> arithmetic_slowdown;
   std::optional<double> memory_slowdown;
   std::optional<double> launch_slowdown;
+  /// How much longer arithmetic usually took on all threads than it took on one alone at its best. Unlike the
+  /// slowdowns, it shows a shortage of cores that lasts for the whole run.
+  std::optional<double> crowding;
   bool busy = false;
 };
 
 inline constexpr double kBusyLoad = 0.1;
 inline constexpr double kBusySlowdown = 1.3;
+/// Above what a lone core's higher clock explains.
+inline constexpr double kSharedCoresCrowding = 1.6;
 
 /// Nothing for a result without samples.
 std::optional<HostState> host_state(std::span<const CaseResult> cases);

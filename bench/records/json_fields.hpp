@@ -92,12 +92,12 @@ void from_json(const Json& json, Record& record) {
 #define BENCH_FIELD(member) field(key_of_member(#member), record.member);
 constexpr const char* key_of_member(const char* path) { return path + (std::string_view(path).rfind('.') + 1); }
 
-BENCH_FIELDS(Sample, call_time, copy_time, arithmetic_probe, memory_probe, launch_probe)
+BENCH_FIELDS(Sample, call_time, copy_time, arithmetic_probe, memory_probe, launch_probe, lone_probe)
 BENCH_FIELDS(Round, iterations, real_time, call_time, copy_time, relative_error, algorithm, timing, in_cache,
              host_delayed, conditions.clock_mhz, conditions.throttle_reasons, conditions.other_processes,
              calibration_time, read_time, watts, joules, other_load, samples)
 BENCH_FIELDS(Day, date, real_time, call_time, copy_time)
-BENCH_FIELDS(HostState, busy, other_load, arithmetic_slowdown, memory_slowdown, launch_slowdown)
+BENCH_FIELDS(HostState, busy, other_load, arithmetic_slowdown, memory_slowdown, launch_slowdown, crowding)
 BENCH_FIELDS(OtherOperator, name, count, recorded_us, bytes, is_transfer)
 BENCH_FIELDS(Recording, device, steps, gpu_us, busy_us, wall_us, other)
 BENCH_FIELDS(ModelFacts, unit, count, resident_bytes, resident)

@@ -30,6 +30,7 @@ struct Sample {
   std::optional<double> arithmetic_probe;  ///< These two go with a CPU's case.
   std::optional<double> memory_probe;
   std::optional<double> launch_probe;  ///< This goes with a GPU's.
+  std::optional<double> lone_probe;    ///< The arithmetic probe on one of the threads, while the others wait.
   bool operator==(const Sample&) const = default;
 };
 

@@ -1,5 +1,7 @@
 #include "bench/worker/calibration.hpp"
 
+#include <omp.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -45,6 +47,16 @@ double arithmetic_probe(int threads) {
   });
 }
 
+/// The threads take turns, since a neighbour may keep the core of any one busy.
+double lone_probe(int threads) {
+  static int calls = 0;
+  const int turn = calls++ % threads;
+  double time = 0;
+#pragma omp parallel num_threads(threads)
+  if (omp_get_thread_num() == turn % omp_get_num_threads()) time = probe_time(fixed_load);
+  return time;
+}
+
 /// Reads more than a core's own caches hold, and so meets what the cores share with their neighbours.
 double memory_probe(int threads) {
   constexpr std::size_t kBytesAThread = 4U << 20U;
@@ -73,7 +85,9 @@ double launch_probe(Device& device) {
 
 Sample probe_host(Device& device, bool on_gpu, int threads) {
   if (on_gpu) return {.launch_probe = launch_probe(device)};
-  return {.arithmetic_probe = arithmetic_probe(threads), .memory_probe = memory_probe(threads)};
+  // First, so that the other probes wake the threads that had to wait.
+  const double alone = lone_probe(threads);
+  return {.arithmetic_probe = arithmetic_probe(threads), .memory_probe = memory_probe(threads), .lone_probe = alone};
 }
 
 std::vector<double> read_samples(std::span<const std::span<const char>> tensors, int threads) {

@@ -3,6 +3,7 @@
 #include "kernels/conv/cuda_convolution.cuh"
 #include "kernels/conv/cuda_space_to_depth.cuh"
 #include "kernels/conv/cuda_transpose.cuh"
+#include "kernels/matmul/sizes.hpp"
 #include "kernels/sdk/backend.hpp"
 
 namespace bench::conv {
@@ -50,16 +51,19 @@ Launch prepare_nhwc(const Setup& setup, const Convolution<Element>& convolution)
   if (shape.group_c() % kSize == 0) return prepare_aligned(setup, convolution);
 
   const Extent block = best_block(shape, kSize);
-  const Shape merged = merged_shape(shape, block, kSize);
-  const SpaceToDepth x(setup, convolution.x, image_of(shape), image_of(merged), block, shape.pad);
-  const SpaceToDepth filter(setup, convolution.filter, filter_of(shape), filter_of(merged), block);
+  Shape merged = merged_shape(shape, block, kSize);
+  merged.n = part_size(shape.n, merged.h * merged.w * merged.c * sizeof(Element), kMostCopyBytes);
+  const SpaceToDepth<Element> x(setup, image_of(shape), image_of(merged), block, shape.pad);
+  const SpaceToDepth<Element> filter(setup, filter_of(shape), filter_of(merged), block);
   Sequence sequence(setup);
-  sequence.add({[x, filter] {
-                  filter.fill();
-                  x.fill();
-                },
-                "folded " + std::to_string(block.height) + "x" + std::to_string(block.width)});
-  sequence.add(prepare_aligned<Element>(setup, {merged, x.data(), filter.data(), convolution.y}));
+  sequence.add({[=] { filter.fill(convolution.filter); }, "folded " + by(block.height, block.width)});
+  for_each_part(shape.n, merged.n, [&](Index first) {
+    sequence.add({[=] { x.fill(convolution.x + first * shape.x_strides().outer); }});
+    // With several parts, Winograd's algorithm would take its workspace for each.
+    const auto prepare = merged.n == shape.n ? prepare_aligned<Element> : prepare_implicit<Element>;
+    sequence.add(
+        prepare(sequence.setup(), {merged, x.data(), filter.data(), convolution.y + first * shape.y_strides().outer}));
+  });
   return sequence.launch();
 }
 
@@ -84,12 +88,11 @@ Launch prepare_through_nhwc(const Setup& setup, const Convolution<Element>& conv
   const Launch inner =
       prepare_nhwc<Element>(setup, {part, x.data(), filter_differs ? filter.data() : convolution.filter, y.data()});
   const auto run = [=] {
-    for (Index done = 0; done < convolution.shape.n; done += part.n) {
-      const Index first = std::min(done, convolution.shape.n - part.n);  // The last part may overlap the one before.
+    for_each_part(convolution.shape.n, part.n, [&](Index first) {
       bring_in(first);
       inner.run();
       transpose(y.data(), part.n, part.p() * part.q(), part.k, convolution.y + first * y_size, stream);
-    }
+    });
   };
   return {run, inner.algorithm};
 }

@@ -54,4 +54,9 @@ inline Index part_size(Index count, Index item_bytes, Index bytes) {
   return ceil_div(count, ceil_div(count, std::max<Index>(1, bytes / item_bytes)));
 }
 
+/// Calls `work(first)` for each part. All have the same size, so the last may overlap the one before.
+void for_each_part(Index count, Index size, const auto& work) {
+  for (Index done = 0; done < count; done += size) work(std::min(done, count - size));
+}
+
 }  // namespace bench::conv

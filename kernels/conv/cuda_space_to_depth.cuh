@@ -79,9 +79,8 @@ __global__ void space_to_depth(Gather gather, const Element* __restrict__ from, 
 template <class Element>
 class SpaceToDepth {
  public:
-  SpaceToDepth(const Setup& setup, const Element* data, Pixels from, Pixels to, Extent block, Extent pad = {0, 0})
-      : from_(data),
-        copy_(setup, gpu::indexable({to.n, to.h, to.w, to.groups, to.group_c})),
+  SpaceToDepth(const Setup& setup, Pixels from, Pixels to, Extent block, Extent pad = {0, 0})
+      : copy_(setup, gpu::indexable({to.n, to.h, to.w, to.groups, to.group_c})),
         gather_{gpu::Divisor(to.group_c / kSize),
                 gpu::Divisor(to.groups),
                 gpu::Divisor(to.w),
@@ -97,10 +96,10 @@ class SpaceToDepth {
                 gpu::narrow(to.n * to.h * to.w * to.groups * to.group_c / kSize)},
         stream_(gpu::stream_of(setup)) {}
 
-  void fill() const {
+  void fill(const Element* from) const {
     constexpr int kThreads = 256;
     gpu::launch_early(space_to_depth<Element>, {gpu::blocks_for(gather_.vectors, kThreads), kThreads, stream_}, gather_,
-                      from_, data());
+                      from, data());
   }
 
   [[nodiscard]] Element* data() const { return copy_.data(); }
@@ -108,7 +107,6 @@ class SpaceToDepth {
  private:
   static constexpr int kSize = gpu::Vector<Element>::kSize;
 
-  const Element* from_;
   gpu::Workspace<Element> copy_;
   Gather gather_;
   cudaStream_t stream_;

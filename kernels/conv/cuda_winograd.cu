@@ -208,12 +208,11 @@ Launch prepare_winograd(const Setup& setup, const Convolution<float>& convolutio
   const Launch product =
       fastest_of(setup, implicit_gemms<float>(setup, {grouped, inputs.data(), filters.data(), sums.data()}, 0));
   const auto run = [=] {
-    for (Index done = 0; done < all; done += part) {
-      const Index first = std::min(done, all - part);  // The last part may overlap the one before.
+    for_each_part(all, part, [&](Index first) {
       bring_in(first);
       product.run();
       transform(transform_sums, of_y, first, sums.data(), convolution.y);
-    }
+    });
   };
   return {run, product.algorithm};
 }

@@ -64,6 +64,7 @@ class Gpu(BenchTest):
     def test_a_convolution_whose_copies_are_made_in_parts(self):
         sizes = "conv/n:67/c:16/h:128/w:127/k:16/r:3/s:3/stride:1/pad:1"
         problems = [f"{sizes}/fp32", f"{sizes}/layout:nchw/fp32"]
+        problems.append("conv/n:67/c:1/h:384/w:383/k:2/r:3/s:3/stride:1/pad:1/fp32")
         names = self.verified("--backend=cuda", "--variants", *(f"--problem={problem}" for problem in problems))
         self.assertEqual(sorted(names), [f"{problem}/cuda" for problem in problems])
 
@@ -71,7 +72,9 @@ class Gpu(BenchTest):
         problems = ["gemm/m:1536/n:1536/k:128,1024/trans:nn,nt,tn,tt", "gemm/m:512/n:512/k:8192"]
         for data in ["uniform", "normal", "wide"]:
             arguments = [f"--problem={problem}/fp32,fp32e" for problem in problems]
-            cases = self.json("verify", "--require-gpu", "--backend=cuda,cublas", f"--data={data}", *arguments)["cases"]
+            # Wide data gets a strict kernel, whose error depends on how the tuner splits the depth.
+            arguments += ["--variants"] if data == "wide" else []
+            cases = self.json("verify", "--require-gpu", "--backend=cuda", f"--data={data}", *arguments)["cases"]
             errors = {case["name"]: case["relative_error"] for case in cases}
             emulated = [name for name in errors if name.endswith("/fp32e/cuda")]
             self.assertEqual(len(emulated), 9)

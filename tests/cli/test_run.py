@@ -51,7 +51,7 @@ class Run(FakeTest):
     def test_a_round_is_the_median_of_samples_that_carry_their_probes(self):
         result = self.json(*add(100, 101), *BARE, "--rounds=1")
         for backend, count, probes in [
-            ("eigen", 5, {"arithmetic_probe", "memory_probe"}),
+            ("eigen", 5, {"arithmetic_probe", "memory_probe", "lone_probe"}),
             ("cuda", 3, {"launch_probe"}),
         ]:
             (row,) = rounds_of(result, f"add/n:100/fp32/{backend}")

@@ -68,6 +68,19 @@ TEST(Estimate, AMeanKeepsWhatItsCasesShare) {
   EXPECT_NEAR(sum.shared_reach, 0.05, 1e-12);
 }
 
+TEST(Host, NamesThreadsThatShareCoresForAWholeRun) {
+  const auto printed_with = [](double crowding) {
+    CaseResult result = sampled("add/n:1/fp32/eigen", std::vector<double>(10, 100));
+    for (Round& round : result.rounds) {
+      for (Sample& sample : round.samples) sample.lone_probe = sample.arithmetic_probe.value_or(0) / crowding;
+    }
+    return printed(result_of({result}));
+  };
+  EXPECT_TRUE(says(printed_with(2.5), "threads share cores. With a core each, it could be up to 2.5 times as fast"));
+  EXPECT_FALSE(says(printed_with(2.5), "busy"));
+  EXPECT_FALSE(says(printed_with(1.3), "share cores"));
+}
+
 TEST(Host, IsBusyWhereItsProbesVary) {
   const std::string text = printed(result_of({sampled("add/n:1/fp32/eigen", {100, 100, 150, 150, 150})}));
   EXPECT_TRUE(says(text, "The host was busy, which widens the ranges: arithmetic was often 50% slower")) << text;

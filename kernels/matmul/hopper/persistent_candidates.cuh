@@ -51,9 +51,16 @@ struct PersistentProduct {
   template <class Stages>
   [[nodiscard]] std::function<void()> build(const Setup& setup, int2 cluster) const {
     const unsigned blocks = cluster.x * cluster.y;
-    const TileSchedule schedule{cluster, ceil_div(narrow(sizes.rows), cluster.y * Stages::kRows),
+    // A whole number of vectors, in case the operand is MN-major.
+    const auto last = [](Index size, Index tile) {
+      return narrow(round_up<Index>(std::max<Index>(size - tile, 0), 8));
+    };
+    const TileSchedule schedule{cluster,
+                                ceil_div(narrow(sizes.rows), cluster.y * Stages::kRows),
                                 ceil_div(narrow(sizes.columns), cluster.x * Stages::kColumns),
-                                ceil_div(narrow(sizes.depth), kTmaDepth<typename A::Element>), unless};
+                                {last(sizes.columns, Stages::kColumns), last(sizes.rows, Stages::kRows)},
+                                ceil_div(narrow(sizes.depth), kTmaDepth<typename A::Element>),
+                                unless};
     const auto kernel = persistent_product<Stages, Method, Epilogue, A, B>;
     Grid grid{blocks, kPersistentThreads<Stages, Method>, stream_of(setup),
               Stages::kSharedBytes + Stages::kWarps * Epilogue::kWarpBytes, in_clusters(blocks)};
@@ -76,7 +83,6 @@ PersistentProduct<A, B, TmaEpilogue<TmaOutput<Output>>> persistent(ProductSizes 
   return {sizes, a, b, {c, sizes.rows, sizes.columns, sizes.groups}};
 }
 
-inline constexpr WgmmaTile kTile128x96{128, 96, 2, 6};  // Its b needs TMA tiles of 32 lines.
 inline constexpr WgmmaTile kTile128x64{128, 64, 2, 8};
 inline constexpr WgmmaTile kTile128x128{128, 128, 2, 6};
 inline constexpr WgmmaTile kTile128x192{128, 192, 2, 4};
@@ -84,5 +90,9 @@ inline constexpr WgmmaTile kTile128x256{128, 256, 2, 4};
 inline constexpr WgmmaTile kTile192x128{192, 128, 3, 4};
 inline constexpr WgmmaTile kTile256x64{256, 64, 2, 4};
 inline constexpr WgmmaTile kTile256x128{256, 128, 2, 4};
+// These need a b whose TMA tiles have 32 lines.
+inline constexpr WgmmaTile kTile128x96{128, 96, 2, 6};
+inline constexpr WgmmaTile kTile128x160{128, 160, 2, 5};
+inline constexpr WgmmaTile kTile128x224{128, 224, 2, 4};
 
 }  // namespace bench::gpu

@@ -19,6 +19,9 @@ namespace bench::gpu {
 struct TileSchedule {
   int2 cluster;  ///< Blocks across (x) and down (y); each is 1 or 2.
   int groups_down, groups_across;
+  /// The last tiles are moved back to start at this column (x) and row (y), since the TMA is slow outside a tensor.
+  /// They compute a few results again.
+  int2 last;
   int slices;         ///< Pipeline stages to multiply for one tile.
   const int* unless;  ///< If this points to anything but zero in device memory, the launch does nothing.
 };
@@ -52,8 +55,8 @@ __global__ __launch_bounds__((kPersistentThreads<Stages, Method>),
     for (int index = blockIdx.x / blocks; index < schedule.groups_down * schedule.groups_across;
          index += gridDim.x / blocks) {
       const int2 group = tile_in_bands(index, schedule.groups_down, schedule.groups_across, band);
-      work((group.y * schedule.cluster.y + place.y) * Stages::kRows,
-           (group.x * schedule.cluster.x + place.x) * Stages::kColumns);
+      work(min((group.y * schedule.cluster.y + place.y) * Stages::kRows, schedule.last.y),
+           min((group.x * schedule.cluster.x + place.x) * Stages::kColumns, schedule.last.x));
     }
   };
   // No block may leave while another can still signal it.

@@ -80,7 +80,7 @@ class TransposingEpilogue {
 
   template <int kFragments>
   __device__ __forceinline__ void write(const float4* fragments, int strip, int top) const {
-    const int column = strip / kLines * kLines + first_line();
+    const int column = strip - threadIdx.x / kWarp % 2 * kStripRows + first_line();
     if (column >= to_.n) return;
     int row = top + threadIdx.x % 4 * 2;
     float* at = to_.c + Index{row} * to_.n + column;

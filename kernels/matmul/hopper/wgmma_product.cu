@@ -31,11 +31,11 @@ std::vector<Candidate> persistent_products(const Setup& setup, const std::string
         persistent(sizes, a, b, product.c)
             .template candidates<kTile128x64, kTile128x128, kTile128x192, kTile128x256>(setup, label, in_clusters);
     // To keep the build short, only the layout of a model's linear layers gets the kernels for awkward sizes.
-    if constexpr (kLeftIsKMajor && kRightIsKMajor) {
+    if constexpr (kLeftIsKMajor && kRightIsKMajor && std::is_same_v<Element, Output>) {
       candidates =
           joined({candidates,
                   persistent(sizes, a, TmaMatrix<Element, true, 32>(product.b), product.c)
-                      .template candidates<kTile128x96>(setup, label, in_clusters),
+                      .template candidates<kTile128x96, kTile128x160, kTile128x224>(setup, label, in_clusters),
                   in_clusters ? split_candidates(setup, label, sizes, a, b, product.c) : std::vector<Candidate>{}});
     }
     return candidates;

@@ -23,31 +23,38 @@ __device__ __forceinline__ void wgmma_wait() {
 #define BENCH_TEN(t) "%" #t "0,%" #t "1,%" #t "2,%" #t "3,%" #t "4,%" #t "5,%" #t "6,%" #t "7,%" #t "8,%" #t "9,"
 #define BENCH_THIRTY(a, b, c) BENCH_TEN(a) BENCH_TEN(b) BENCH_TEN(c)
 // Expands FORM(columns, the accumulators' names, the numbers of the seven operands after them, the accumulators).
-#define BENCH_FOR_COLUMNS(FORM)                                                                                       \
-  if constexpr (kColumns == 8) {                                                                                      \
-    FORM(8, "%0,%1,%2,%3", 4, 5, 6, 7, 8, 9, 10, BENCH_FLOAT4(0))                                                     \
-  } else if constexpr (kColumns == 16) {                                                                              \
-    FORM(16, "%0,%1,%2,%3,%4,%5,%6,%7", 8, 9, 10, 11, 12, 13, 14, BENCH_FLOAT4(0), BENCH_FLOAT4(1))                   \
-  } else if constexpr (kColumns == 32) {                                                                              \
-    FORM(32, BENCH_TEN() "%10,%11,%12,%13,%14,%15", 16, 17, 18, 19, 20, 21, 22, BENCH_4_FLOAT4S(0))                   \
-  } else if constexpr (kColumns == 64) {                                                                              \
-    FORM(64, BENCH_THIRTY(, 1, 2) "%30,%31", 32, 33, 34, 35, 36, 37, 38, BENCH_8_FLOAT4S(0))                          \
-  } else if constexpr (kColumns == 96) {                                                                              \
-    FORM(96, BENCH_THIRTY(, 1, 2) BENCH_TEN(3) "%40,%41,%42,%43,%44,%45,%46,%47", 48, 49, 50, 51, 52, 53, 54,         \
-         BENCH_8_FLOAT4S(0), BENCH_4_FLOAT4S(8))                                                                      \
-  } else if constexpr (kColumns == 128) {                                                                             \
-    FORM(128, BENCH_THIRTY(, 1, 2) BENCH_THIRTY(3, 4, 5) "%60,%61,%62,%63", 64, 65, 66, 67, 68, 69, 70,               \
-         BENCH_8_FLOAT4S(0), BENCH_8_FLOAT4S(8))                                                                      \
-  } else if constexpr (kColumns == 192) {                                                                             \
-    FORM(192, BENCH_THIRTY(, 1, 2) BENCH_THIRTY(3, 4, 5) BENCH_THIRTY(6, 7, 8) "%90,%91,%92,%93,%94,%95", 96, 97, 98, \
-         99, 100, 101, 102, BENCH_8_FLOAT4S(0), BENCH_8_FLOAT4S(8), BENCH_8_FLOAT4S(16))                              \
-  } else {                                                                                                            \
-    static_assert(kColumns == 256);                                                                                   \
-    FORM(256,                                                                                                         \
-         BENCH_THIRTY(, 1, 2) BENCH_THIRTY(3, 4, 5) BENCH_THIRTY(6, 7, 8)                                             \
-             BENCH_THIRTY(9, 10, 11) "%120,%121,%122,%123,%124,%125,%126,%127",                                       \
-         128, 129, 130, 131, 132, 133, 134, BENCH_8_FLOAT4S(0), BENCH_8_FLOAT4S(8), BENCH_8_FLOAT4S(16),              \
-         BENCH_8_FLOAT4S(24))                                                                                         \
+#define BENCH_FOR_COLUMNS(FORM)                                                                                        \
+  if constexpr (kColumns == 8) {                                                                                       \
+    FORM(8, "%0,%1,%2,%3", 4, 5, 6, 7, 8, 9, 10, BENCH_FLOAT4(0))                                                      \
+  } else if constexpr (kColumns == 16) {                                                                               \
+    FORM(16, "%0,%1,%2,%3,%4,%5,%6,%7", 8, 9, 10, 11, 12, 13, 14, BENCH_FLOAT4(0), BENCH_FLOAT4(1))                    \
+  } else if constexpr (kColumns == 32) {                                                                               \
+    FORM(32, BENCH_TEN() "%10,%11,%12,%13,%14,%15", 16, 17, 18, 19, 20, 21, 22, BENCH_4_FLOAT4S(0))                    \
+  } else if constexpr (kColumns == 64) {                                                                               \
+    FORM(64, BENCH_THIRTY(, 1, 2) "%30,%31", 32, 33, 34, 35, 36, 37, 38, BENCH_8_FLOAT4S(0))                           \
+  } else if constexpr (kColumns == 96) {                                                                               \
+    FORM(96, BENCH_THIRTY(, 1, 2) BENCH_TEN(3) "%40,%41,%42,%43,%44,%45,%46,%47", 48, 49, 50, 51, 52, 53, 54,          \
+         BENCH_8_FLOAT4S(0), BENCH_4_FLOAT4S(8))                                                                       \
+  } else if constexpr (kColumns == 128) {                                                                              \
+    FORM(128, BENCH_THIRTY(, 1, 2) BENCH_THIRTY(3, 4, 5) "%60,%61,%62,%63", 64, 65, 66, 67, 68, 69, 70,                \
+         BENCH_8_FLOAT4S(0), BENCH_8_FLOAT4S(8))                                                                       \
+  } else if constexpr (kColumns == 160) {                                                                              \
+    FORM(160, BENCH_THIRTY(, 1, 2) BENCH_THIRTY(3, 4, 5) BENCH_TEN(6) "%70,%71,%72,%73,%74,%75,%76,%77,%78,%79", 80,   \
+         81, 82, 83, 84, 85, 86, BENCH_8_FLOAT4S(0), BENCH_8_FLOAT4S(8), BENCH_4_FLOAT4S(16))                          \
+  } else if constexpr (kColumns == 192) {                                                                              \
+    FORM(192, BENCH_THIRTY(, 1, 2) BENCH_THIRTY(3, 4, 5) BENCH_THIRTY(6, 7, 8) "%90,%91,%92,%93,%94,%95", 96, 97, 98,  \
+         99, 100, 101, 102, BENCH_8_FLOAT4S(0), BENCH_8_FLOAT4S(8), BENCH_8_FLOAT4S(16))                               \
+  } else if constexpr (kColumns == 224) {                                                                              \
+    FORM(224, BENCH_THIRTY(, 1, 2) BENCH_THIRTY(3, 4, 5) BENCH_THIRTY(6, 7, 8) BENCH_TEN(9) BENCH_TEN(10) "%110,%111", \
+         112, 113, 114, 115, 116, 117, 118, BENCH_8_FLOAT4S(0), BENCH_8_FLOAT4S(8), BENCH_8_FLOAT4S(16),               \
+         BENCH_4_FLOAT4S(24))                                                                                          \
+  } else {                                                                                                             \
+    static_assert(kColumns == 256);                                                                                    \
+    FORM(256,                                                                                                          \
+         BENCH_THIRTY(, 1, 2) BENCH_THIRTY(3, 4, 5) BENCH_THIRTY(6, 7, 8)                                              \
+             BENCH_THIRTY(9, 10, 11) "%120,%121,%122,%123,%124,%125,%126,%127",                                        \
+         128, 129, 130, 131, 132, 133, 134, BENCH_8_FLOAT4S(0), BENCH_8_FLOAT4S(8), BENCH_8_FLOAT4S(16),               \
+         BENCH_8_FLOAT4S(24))                                                                                          \
   }
 // Only the 16-bit types take `layouts`; the others must be K-major. The rest are the operands, as asm lists them.
 #define BENCH_FOR_ELEMENT(columns, operands, layouts, ...)                                                            \
