@@ -59,6 +59,7 @@ if(NOT architectures OR architectures STREQUAL portable)
   endif()
   if(BENCH_FEW_ARCHITECTURES AND NOT BENCH_CUDA_ARCHITECTURES)
     list(GET architectures 0 -1 architectures)
+    set(BENCH_JOINS_KERNELS ON)
   endif()
 endif()
 # For scripts/test without a GPU, where the oldest and the newest show that the kernels compile. It must not stay for a

@@ -19,3 +19,8 @@ foreach(list IN LISTS lists)
   cmake_path(GET list PARENT_PATH folder)
   add_subdirectory(${folder})
 endforeach()
+
+if(BENCH_JOINS_KERNELS AND TARGET hopper_kernels)
+  bench_join_kernels(module_cuda)
+  bench_join_kernels(hopper_kernels)
+endif()

@@ -4,13 +4,11 @@
 // Neighbouring image rows share their padding. The outputs that fall on padding are computed and dropped. Mapping:
 // persistent blocks take tiles of consecutive positions by filters, and each consumer warpgroup owns whole rows of a
 // tile. One producer warp loads stretches of the image, 64 channels at a time, and another loads the filter's taps.
-// Where tiles are few, the blocks of a cluster (blockIdx.y) split the channels of one.
 // Limits: sm_90a; fp16 and bf16; NHWC; one group; stride and dilation 1; padding smaller than the filter; images narrow
 // enough that two stretches fit in shared memory.
 #include "kernels/backends/cuda/divisor.cuh"
 #include "kernels/backends/cuda/early_launch.cuh"
 #include "kernels/conv/cuda_convolution.cuh"
-#include "kernels/matmul/hopper/cluster_reduction.cuh"
 #include "kernels/matmul/hopper/pipeline.cuh"
 #include "kernels/matmul/sizes.hpp"
 #include "kernels/matmul/tiled/fragment_layout.cuh"
@@ -35,12 +33,6 @@ struct PaddedRun {
     const auto [image, row] = by_height.split(rows);
     return {column, row, image};
   }
-
-  /// The output pixel at a position, or -1 for padding.
-  [[nodiscard]] __device__ int output_at(int position) const {
-    const int3 place = at(position);
-    return place.x < q && place.y < p && place.z < n ? (place.z * p + place.y) * q + place.x : -1;
-  }
 };
 
 template <class Element, WgmmaTile kTile>
@@ -59,12 +51,8 @@ class ShiftedRows {
     taps_.initialize(Tile::kWarps);
   }
 
-  [[nodiscard]] __device__ ClusterReduction reduction() const {
-    return {Tile::kWarps * Tile::kAccumulators, taps_.barriers_end(), taps_.end()};
-  }
-
   __device__ __forceinline__ void load_stretches(const CUtensorMap& x, int position) {
-    for (int channel = first_channel_; channel < end_channel_; channel += kTmaTile) {
+    for (int channel = 0; channel < run_.c; channel += kTmaTile) {
       ptx::TmaDestination to = stretches_.reserve();
       for (int i = 0; i < run_.loads; ++i, to.address += kTmaTileBytes) {
         const int3 first = run_.at(position + i * kTmaTile);
@@ -74,7 +62,7 @@ class ShiftedRows {
   }
 
   __device__ __forceinline__ void load_taps(const CUtensorMap& filters, int first_filter) {
-    for (int channel = first_channel_; channel < end_channel_; channel += kTmaTile) {
+    for (int channel = 0; channel < run_.c; channel += kTmaTile) {
       for (int tap = 0; tap < run_.r * run_.s; ++tap)
         ptx::tma_load(taps_.reserve(), filters, first_filter, tap * run_.c + channel);
     }
@@ -85,9 +73,8 @@ class ShiftedRows {
     FullStage previous_stretch{};
     FullStage previous_tap{};
     ptx::fence_accumulators(sums);
-    __builtin_assume(first_channel_ < end_channel_ && run_.r * run_.s > 0);
 #pragma unroll 1
-    for (int channel = first_channel_; channel < end_channel_; channel += kTmaTile) {
+    for (int channel = 0; channel < run_.c; channel += kTmaTile) {
       const FullStage stretch = stretches_.take();
       const int halves = run_.c - channel > kTmaTile / 2 ? 2 : 1;
 #pragma unroll 1
@@ -95,8 +82,8 @@ class ShiftedRows {
         const FullStage weights = taps_.take();
         issue(stretch.address + Tile::own_rows() + (shift + s) * kTmaRowBytes, weights.address, halves, sums);
         ptx::wgmma_wait<1>();
-        if (tap > 0 || channel > first_channel_) previous_tap.release();
-        if (tap == 0 && channel > first_channel_) previous_stretch.release();
+        if (tap > 0 || channel > 0) previous_tap.release();
+        if (tap == 0 && channel > 0) previous_stretch.release();
         previous_tap = weights;
         if (++s < run_.s) continue;
         s = 0;
@@ -137,8 +124,6 @@ class ShiftedRows {
   }
 
   const PaddedRun& run_;
-  int first_channel_ = ceil_div(run_.c, kTmaTile) * blockIdx.y / gridDim.y * kTmaTile;
-  int end_channel_ = ceil_div(run_.c, kTmaTile) * (blockIdx.y + 1) / gridDim.y * kTmaTile;
   StageRing<2> stretches_;
   StageRing<kTile.stages> taps_;
 };
@@ -149,31 +134,14 @@ __device__ __forceinline__ void store_strip(const PaddedRun& run, const StoreRow
                                             int position, int first_filter) {
 #pragma unroll
   for (int half = 0; half < 2; ++half) {
-    const int pixel = run.output_at(position + position_in_strip(half).y);
-    if (pixel < 0) continue;
+    const int3 at = run.at(position + position_in_strip(half).y);
+    if (at.x >= run.q || at.y >= run.p || at.z >= run.n) continue;
 #pragma unroll
     for (int i = half; i < kAcross; i += 2) {
       if (const int filter = first_filter + position_in_strip(i).x; filter < y.columns)
-        y.store_whole(pixel, filter, sums[i]);
+        y.store_whole((at.z * run.p + at.y) * run.q + at.x, filter, sums[i]);
     }
   }
-}
-
-/// Adds up the cluster's sums of a tile, and stores this block's share.
-template <class Tile, class Element>
-__device__ __forceinline__ void store_reduced(const PaddedRun& run, const StoreRows<Element>& y,
-                                              const ClusterReduction& reduction, const float4 (&sums)[Tile::kAcross],
-                                              int first_position, int first_filter) {
-  reduction.send(warp_in_block() * Tile::kAcross, sums);
-  reduction.receive(warp_in_block(), Tile::kWarps, [&](unsigned fragment, float4 sum) {
-    const int position = first_position + fragment / Tile::kAcross * 16 + threadIdx.x % kWarp / 4;
-    const int filter = first_filter + fragment % Tile::kAcross * 8 + threadIdx.x % 4 * 2;
-    if (filter >= y.columns) return;
-    if (const int pixel = run.output_at(position); pixel >= 0)
-      store_pair(y.data + pixel * y.stride + filter, sum.x, sum.y);
-    if (const int pixel = run.output_at(position + 8); pixel >= 0)
-      store_pair(y.data + pixel * y.stride + filter, sum.z, sum.w);
-  });
 }
 
 template <class Element, class Loop>
@@ -192,16 +160,8 @@ __global__ __launch_bounds__((Loop::Tile::kWarps + 2) * kWarp,
   const int warp = warp_in_block();
   Loop loop(run);
   if (warp >= Tile::kWarps && ptx::is_elected()) ptx::prefetch_map(warp == Tile::kWarps ? x : filters);
-  if (threadIdx.x == 0) {
-    loop.initialize();
-    loop.reduction().initialize();
-  }
-  if (gridDim.y > 1) {
-    __syncwarp();
-    ptx::sync_cluster();
-  } else {
-    __syncthreads();
-  }
+  if (threadIdx.x == 0) loop.initialize();
+  __syncthreads();
   wait_for_earlier_kernels();
   admit_next_kernel();
 
@@ -209,9 +169,6 @@ __global__ __launch_bounds__((Loop::Tile::kWarps + 2) * kWarp,
     for_each_tile([&](int position, int filter) {
       float4 sums[Tile::kAccumulators] = {};
       loop.multiply(sums);
-      if constexpr (Tile::kDown == 1) {
-        if (gridDim.y > 1) return store_reduced<Tile>(run, y, loop.reduction(), sums, position, filter);
-      }
       fragments_to_accumulators(sums);
 #pragma unroll
       for (int strip = 0; strip < Tile::kDown; ++strip)
@@ -228,8 +185,7 @@ __global__ __launch_bounds__((Loop::Tile::kWarps + 2) * kWarp,
 Im2colShape walk_of(const Shape& shape) { return {shape.n, shape.h, shape.w, shape.c, {1, 1}, shape.pad, shape.pad}; }
 
 template <WgmmaTile kTile, class Element>
-void add_tile(const Setup& setup, const Convolution<Element>& convolution, std::vector<Candidate>& candidates,
-              int splits = 1) {
+void add_tile(const Setup& setup, const Convolution<Element>& convolution, std::vector<Candidate>& candidates) {
   const Shape& shape = convolution.shape;
   const Index width = shape.w + shape.pad.width;
   const Index height = shape.h + shape.pad.height;
@@ -238,9 +194,7 @@ void add_tile(const Setup& setup, const Convolution<Element>& convolution, std::
   const Index tiles = ceil_div<Index>(positions, kTile.rows) * across;
   const Index loads = ceil_div<Index>(kTile.rows + (shape.r - 1) * width + shape.s - 1, kTmaTile);
   const Index bytes =
-      2 * kSwizzleBytes + 2 * loads * kTmaTileBytes + kTile.stages * ShiftedRows<Element, kTile>::kTapBytes +
-      (splits > 1 ? ClusterReduction::inbox_bytes(Pipeline<kTile>::kWarps * Pipeline<kTile>::kAcross, splits) : 0);
-  if (splits > 1 && (tiles * splits > multiprocessors() || splits > ceil_div<Index>(shape.c, kTmaTile))) return;
+      2 * kSwizzleBytes + 2 * loads * kTmaTileBytes + kTile.stages * ShiftedRows<Element, kTile>::kTapBytes;
   if (bytes > device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) ||
       (is_mostly_padding({positions, shape.k}, kTile.rows, kTile.columns) && !candidates.empty()))
     return;
@@ -250,16 +204,13 @@ void add_tile(const Setup& setup, const Convolution<Element>& convolution, std::
                         narrow(shape.q()), narrow(tiles),   narrow(loads)};
     const auto kernel = convolve_shifted_rows<Element, ShiftedRows<Element, kTile>>;
     allow_shared_bytes(kernel, bytes);
-    const Grid grid{dim3(std::min<Index>(tiles, multiprocessors()), splits), kTile.warpgroups * kWarpgroup + 2 * kWarp,
-                    stream_of(setup), static_cast<std::size_t>(bytes),
-                    splits > 1 ? in_clusters(dim3(1, splits)) : cudaLaunchAttribute{}};
+    const Grid grid{std::min<Index>(tiles, multiprocessors()), kTile.warpgroups * kWarpgroup + 2 * kWarp,
+                    stream_of(setup), static_cast<std::size_t>(bytes)};
     const CUtensorMap x = map_im2col(convolution.x, walk_of(shape), kTmaTile);
     const CUtensorMap filters = map_matrix(convolution.filter, sizeof(Element), shape.k, shape.depth(), kTile.columns);
     return [=] { launch_early(kernel, grid, run, x, filters, {convolution.y, shape.k, shape.k}); };
   };
-  candidates.push_back(
-      {"shifted rows " + by(kTile.rows, kTile.columns) + (splits > 1 ? " split " + std::to_string(splits) : ""),
-       build});
+  candidates.push_back({"shifted rows " + by(kTile.rows, kTile.columns), build});
 }
 
 }  // namespace
@@ -276,7 +227,7 @@ std::vector<Candidate> shifted_rows(const Setup& setup, const Convolution<Elemen
   add_tile<WgmmaTile{128, 64, 2, 12}>(setup, convolution, candidates);
   add_tile<WgmmaTile{256, 64, 2, 9}>(setup, convolution, candidates);
   add_tile<WgmmaTile{256, 96, 2, 8}>(setup, convolution, candidates);
-  for (const int splits : {1, 2, 4}) add_tile<WgmmaTile{128, 128, 2, 6}>(setup, convolution, candidates, splits);
+  add_tile<WgmmaTile{128, 128, 2, 7}>(setup, convolution, candidates);
   add_tile<WgmmaTile{256, 128, 2, 6}>(setup, convolution, candidates);
   return candidates;
 }

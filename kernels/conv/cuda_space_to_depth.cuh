@@ -57,6 +57,7 @@ __global__ void space_to_depth(Gather gather, const Element* __restrict__ from, 
   constexpr int kSize = gpu::Vector<Element>::kSize;
   const Index index = gpu::grid_thread();
   gpu::wait_for_earlier_kernels();
+  gpu::admit_next_kernel_if_small();
   if (index >= gather.vectors) return;
   const auto [groups, vector] = gather.by_vectors.split(index);
   const auto [pixels, group] = gather.by_groups.split(groups);

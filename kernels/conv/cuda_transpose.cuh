@@ -21,6 +21,7 @@ __global__ void transpose_squares(const Element* __restrict__ from, int rows, in
   const unsigned matrix = blockIdx.x / across / down * rows * columns;
   const auto inside = [&](int row, int column) { return row < rows && column < columns; };
   wait_for_earlier_kernels();
+  admit_next_kernel_if_small();
 #pragma unroll
   for (int first = 0; first < kTransposeSide; first += kTransposeRows) {
     if (const unsigned i = first + threadIdx.y; inside(top + i, left + threadIdx.x))
@@ -39,6 +40,7 @@ template <class Element>
 __global__ void transpose_lines(const Element* __restrict__ from, int2 from_steps, Element* __restrict__ to,
                                 int2 to_steps, int lines, int length, int threads) {
   wait_for_earlier_kernels();
+  admit_next_kernel_if_small();
   if (grid_thread() >= threads) return;
   const int line = static_cast<int>(grid_thread()) % lines;
   const int matrix = (static_cast<int>(grid_thread()) - line) * length;

@@ -38,7 +38,7 @@ def clang_flags(source: Path, command: str) -> list[str]:
 
 def check(source: Path, flags: list[str]) -> bool:
     # A unity file is made of includes of sources.
-    checks = ["--checks=-bugprone-suspicious-include"] if source.suffix == ".cxx" else []
+    checks = ["--checks=-bugprone-suspicious-include"] if source.parent.name == "Unity" else []
     done = subprocess.run(
         [TIDY, "--quiet", f"--config-file={CONFIG}", *checks, str(source), "--", *flags], capture_output=True, text=True
     )

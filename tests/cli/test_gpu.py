@@ -64,7 +64,7 @@ class Gpu(BenchTest):
     def test_a_convolution_whose_copies_are_made_in_parts(self):
         sizes = "conv/n:67/c:16/h:128/w:127/k:16/r:3/s:3/stride:1/pad:1"
         problems = [f"{sizes}/fp32", f"{sizes}/layout:nchw/fp32"]
-        problems.append("conv/n:67/c:1/h:384/w:383/k:2/r:3/s:3/stride:1/pad:1/fp32")
+        problems.insert(0, "conv/n:67/c:1/h:384/w:383/k:2/r:3/s:3/stride:1/pad:1/fp32")
         names = self.verified("--backend=cuda", "--variants", *(f"--problem={problem}" for problem in problems))
         self.assertEqual(sorted(names), [f"{problem}/cuda" for problem in problems])
 

@@ -26,7 +26,7 @@ class RandomResults {
          text(),
          coin(),
          {text(), text(), {text()}, {text(), text()}},
-         {small(), small(), text(), small(), text(), text(), text(), number(), number(), number(), random_()}}};
+         {small(), small(), text(), small(), text(), text(), text(), text(), number(), number(), number(), random_()}}};
     result.context.selection.workloads = {{text(), {{text(), number()}}}};
     result.context.roofs[text()] = {maybe(), {{text(), number()}}, maybe()};
     Machine& machine = result.context.machine;
@@ -43,8 +43,8 @@ class RandomResults {
                {{text(), text()}},
                {{text(), text()}}};
     if (coin())
-      machine.gpu = {text(),  small(), small(), small(), small(), Index{small()} << 32,
-                     small(), small(), small(), small(), maybe(), text()};
+      machine.gpu = {text(),  small(), small(), small(), small(), Index{small()} << 32, small(), small(),
+                     small(), small(), maybe(), text(),  coin()};
     for (int i = small(); i > 0; --i) {
       CaseResult& entry = result.cases.emplace_back(
           CaseResult{text() + std::to_string(i) + "/", "b" + text(), Status::measured, "", number(), number()});

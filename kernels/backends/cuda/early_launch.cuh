@@ -23,14 +23,20 @@ __device__ __forceinline__ void admit_next_kernel() {
 #endif
 }
 
+/// The same for a kernel of many short blocks, if they are few enough to run at once. In more, it costs more than it
+/// hides.
+__device__ __forceinline__ void admit_next_kernel_if_small() {
+  constexpr unsigned kFewBlocks = 1024;
+  if (gridDim.x <= kFewBlocks) admit_next_kernel();
+}
+
 template <class... Parameters>
 void launch_early(void (*kernel)(Parameters...), Grid grid, std::type_identity_t<Parameters>... arguments) {
   std::array attributes{cudaLaunchAttribute{.id = cudaLaunchAttributeProgrammaticStreamSerialization,
                                             .val = {.programmaticStreamSerializationAllowed = 1}},
                         grid.attribute};
   cudaLaunchConfig_t config = grid.config();
-  static const bool off = std::getenv("NO_PDL") != nullptr;  // EXPERIMENT
-  if (kernel_capability() >= 90 && !off) {
+  if (kernel_capability() >= 90) {
     config.attrs = attributes.data();
     ++config.numAttrs;
   }

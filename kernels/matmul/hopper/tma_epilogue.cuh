@@ -7,6 +7,7 @@
 #include "kernels/backends/cuda/vector.cuh"
 #include "kernels/matmul/hopper/stage_ring.cuh"
 #include "kernels/matmul/hopper/tensor_map.hpp"
+#include "kernels/matmul/ptx/mma.cuh"
 
 namespace bench::gpu {
 
@@ -48,8 +49,7 @@ class TmaEpilogue {
   template <int kFragments>
   __device__ __forceinline__ void write(const float4* fragments, int row, int column, auto store) {
     using Element = typename Output::Element;
-    constexpr int kFragmentRowBytes = 8 * sizeof(Element);
-    constexpr int kBufferFragments = kTmaRowBytes / kFragmentRowBytes;
+    constexpr int kBufferFragments = kTmaRowBytes / 8 / sizeof(Element);
     const unsigned lane = threadIdx.x % kWarp;
 #pragma unroll
     for (int done = 0; done < kFragments; done += kBufferFragments) {
@@ -57,15 +57,12 @@ class TmaEpilogue {
       current_buffer_ = kBufferBytes - current_buffer_;
       if (ptx::is_elected()) ptx::wait_for_stores<1>();
       __syncwarp();
+      const auto finished = [&](int i) {
+        return output_.finished(fragments[first + i], row + lane / 4, column + (first + i) * 8 + lane % 4 * 2);
+      };
 #pragma unroll
-      for (int i = 0; i < kBufferFragments; ++i) {
-        const unsigned within_row = (i * kFragmentRowBytes + lane % 4 * 2 * sizeof(Element)) ^ (lane / 4 * 16);
-        const unsigned to = buffers_ + current_buffer_ + lane / 4 * kTmaRowBytes + within_row;
-        const float4 values =
-            output_.finished(fragments[first + i], row + lane / 4, column + (first + i) * 8 + lane % 4 * 2);
-        ptx::store_shared(to, pair_of<Element>(values.x, values.y));
-        ptx::store_shared(to + 8 * kTmaRowBytes, pair_of<Element>(values.z, values.w));
-      }
+      for (int i = 0; i < kBufferFragments; i += 2)
+        stage<Element>(buffers_ + current_buffer_, i, finished(i), finished(i + 1));
       ptx::fence_for_bulk_copies();
       __syncwarp();
       if (ptx::is_elected()) store(column + first * 8, buffers_ + current_buffer_);
@@ -78,6 +75,25 @@ class TmaEpilogue {
   }
 
  private:
+  /// Writes the fragments number `index` and the next to a swizzled buffer.
+  template <class Element>
+  __device__ __forceinline__ static void stage(unsigned buffer, int index, float4 near, float4 far) {
+    const unsigned lane = threadIdx.x % kWarp;
+    if constexpr (sizeof(Element) == 2) {
+      ptx::store_matrices(buffer + lane % 16 * kTmaRowBytes + ((index + lane / 16) ^ lane % 8) * 16,
+                          {pair_of<Element>(near.x, near.y), pair_of<Element>(near.z, near.w),
+                           pair_of<Element>(far.x, far.y), pair_of<Element>(far.z, far.w)});
+    } else {
+      const auto store = [&](int fragment, float4 values) {
+        const unsigned to = buffer + lane / 4 * kTmaRowBytes + ((fragment * 32 + lane % 4 * 8) ^ lane / 4 * 16);
+        ptx::store_shared(to, float2{values.x, values.y});
+        ptx::store_shared(to + 8 * kTmaRowBytes, float2{values.z, values.w});
+      };
+      store(index, near);
+      store(index + 1, far);
+    }
+  }
+
   const Output& output_;
   unsigned buffers_;
   unsigned current_buffer_ = 0;

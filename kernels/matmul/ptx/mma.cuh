@@ -1,4 +1,4 @@
-// The tensor-core instructions that one warp issues (ldmatrix and mma.sync).
+// The tensor-core instructions that one warp issues (ldmatrix, stmatrix and mma.sync).
 #pragma once
 
 #include "kernels/matmul/ptx/architecture.cuh"
@@ -24,6 +24,12 @@ __device__ __forceinline__ uint4 load_matrices_transposed(const void* row) {
   BENCH_FROM_SM80(asm volatile("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0,%1,%2,%3}, [%4];" : "=r"(words.x),
                                "=r"(words.y), "=r"(words.z), "=r"(words.w) : "r"(shared_address(row)) : "memory"));
   return words;
+}
+
+/// The reverse of `load_matrices`.
+__device__ __forceinline__ void store_matrices(unsigned row, uint4 words) {
+  BENCH_FROM_SM90(asm volatile("stmatrix.sync.aligned.m8n8.x4.shared.b16 [%0], {%1,%2,%3,%4};" ::"r"(row), "r"(words.x),
+                               "r"(words.y), "r"(words.z), "r"(words.w) : "memory"));
 }
 
 #define BENCH_MMA(type)                                                                                           \
