@@ -8,12 +8,21 @@
 #include <thread>
 #include <utility>
 
+#include "bench/records/statistics.hpp"
 #include "bench/support/text.hpp"
 #include "kernels/sdk/stopwatch.hpp"
 #include "kernels/sdk/tuning.hpp"
 
 namespace bench {
 namespace {
+
+Replay record(Device& device, const std::function<void()>& run, int launches) {
+  return device.record(
+      [&run, launches] {
+        for (int i = 0; i < launches; ++i) run();
+      },
+      true);
+}
 
 /// The best of a few short replays, or a rough time for a candidate that is far behind `to_beat`. Adds to `loading`
 /// what the first call takes beyond the next.
@@ -33,11 +42,7 @@ double trial_seconds(Device& device, const std::function<void()>& run, double to
   if (once > std::max(5 * to_beat, kTrialReplaySeconds) || once > kTrialSeconds / 4) return once;
 
   const int launches = static_cast<int>(std::clamp(kTrialReplaySeconds / once, 1.0, kMostLaunches));
-  const Replay replay = device.record(
-      [&] {
-        for (int i = 0; i < launches; ++i) run();
-      },
-      true);
+  const Replay replay = record(device, run, launches);
   double best = std::numeric_limits<double>::infinity();
   const Stopwatch watch;
   for (int i = 0; i < kMostReplays && watch.seconds() < kTrialSeconds; ++i) {
@@ -45,6 +50,34 @@ double trial_seconds(Device& device, const std::function<void()>& run, double to
     if (best > (i == 0 ? 2 : 1.15) * to_beat) break;
   }
   return best;
+}
+
+/// A candidate's time in its trial, and its place in the task.
+using Trial = std::pair<double, std::size_t>;
+
+/// A trial of a short kernel is too brief to tell near ties apart, and the kernel may settle into another speed when it
+/// repeats for longer. So the first few are timed again, in replays as long as those of the measurement.
+void play_off(Device& device, const TuningTask& task, std::vector<Trial> trials) {
+  constexpr double kShortKernel = 1e-4;
+  constexpr double kNearTie = 1.05;
+  constexpr std::size_t kMostFinalists = 3;
+  constexpr double kReplaySeconds = 2e-3;
+  constexpr double kMostLaunches = 500;
+  std::ranges::sort(trials);
+  trials.resize(std::min(trials.size(), kMostFinalists));
+  while (trials.size() > 1 && trials.back().first > kNearTie * trials.front().first) trials.pop_back();
+  if (trials.size() < 2 || trials.front().first > kShortKernel) return;
+  const int launches = static_cast<int>(std::min(kReplaySeconds / trials.front().first, kMostLaunches));
+  double best = std::numeric_limits<double>::infinity();
+  for (const auto& [trial, index] : trials) {
+    task.build(index);
+    const Replay replay = record(device, task.run, launches);
+    const double seconds = median({replay.run_seconds(), replay.run_seconds(), replay.run_seconds()}) / launches;
+    std::clog << "  " << task.names[index] << ": " << seconds * 1e6 << " us in the play-off\n";
+    if (seconds >= best) continue;
+    task.keep();
+    best = seconds;
+  }
 }
 
 /// Rests for as long as the trial worked, and returns the seconds of rest.
@@ -98,9 +131,10 @@ bool keep_earlier_choice(const TuningTask& task) {
 
 }  // namespace
 
-void keep_fastest(Device& device, const TuningTask& task, BackendRole role, bool rests) {
+void keep_fastest(Device& device, const TuningTask& task, BackendRole role, TuningCare care) {
   if (keep_earlier_choice(task)) return;
   std::optional<double> best;
+  std::vector<Trial> trials;
   Attempts attempts(device, role);
   // Loading code and resting are not searching, or a machine with cold caches would try fewer candidates.
   double loading = 0;
@@ -112,15 +146,17 @@ void keep_fastest(Device& device, const TuningTask& task, BackendRole role, bool
       const double to_beat = best.value_or(std::numeric_limits<double>::infinity());
       const Stopwatch trial;
       const double seconds = task.names.size() == 1 ? 0 : trial_seconds(device, task.run, to_beat, loading);
-      if (rests) loading += rest_after(trial);
+      if (care.rests) loading += rest_after(trial);
       if (seconds > 0)
         std::clog << "  " << task.names[i] << ": " << seconds * 1e6 << " us, at " << watch.seconds() << " s\n";
+      trials.emplace_back(seconds, i);
       if (seconds >= to_beat) return;
       task.keep();
       best = seconds;
     });
   }
   if (!best) attempts.give_up();
+  if (care.plays_off) play_off(device, task, trials);
 }
 
 void VariantCoverage::keep_next(Device& device, const TuningTask& task, BackendRole role) {

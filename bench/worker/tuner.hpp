@@ -15,8 +15,13 @@ namespace bench {
 /// lose by up to a quarter.
 inline constexpr double kFlopsThatHeat = 1.2e11;
 
-/// Times them in order, and keeps the fastest. With `rests`, the device idles after each trial.
-void keep_fastest(Device& device, const TuningTask& task, BackendRole role, bool rests = false);
+struct TuningCare {
+  bool rests = false;      ///< The device idles after each trial.
+  bool plays_off = false;  ///< Short kernels that nearly tie are built and timed again.
+};
+
+/// Times them in order, and keeps the fastest.
+void keep_fastest(Device& device, const TuningTask& task, BackendRole role, TuningCare care = {});
 
 /// Stands in for the tuner over repeated preparations of one case, and takes each candidate of each task at least once.
 /// That includes tasks that arise while a candidate is built. It does not take every combination.

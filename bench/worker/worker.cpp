@@ -135,12 +135,16 @@ class Worker {
       data_.reset();  // First, so that two large problems are never held at once.
       data_ = std::make_shared<HostData>(problem, values, ReferenceStore(kReferenceStoreDescriptor));
     }
+    // A library may have to compile a candidate again to build it again, and its choices repeat as they are.
+    const TuningCare care{.rests = request.gpu && work.flops >= kFlopsThatHeat,
+                          .plays_off = request.gpu && backend.role != BackendRole::library};
     const Setup setup{.problem = problem,
                       .device = device_.get(),
                       .threads = settings.threads,
                       .choice = request.choice,
-                      .tune = [this, role = backend.role, rests = request.gpu && work.flops >= kFlopsThatHeat](
-                                  const TuningTask& candidates) { keep_fastest(*device_, candidates, role, rests); }};
+                      .tune = [this, role = backend.role, care](const TuningTask& candidates) {
+                        keep_fastest(*device_, candidates, role, care);
+                      }};
     const CaseTask task{request, implementation, setup, data_, backend.role};
     if (request.task == Task::verify || request.task == Task::verify_variants) return verify_case(task);
     if (settings.launch_cost == "settled") device_->settle_launch_cost();

@@ -60,7 +60,9 @@ class Tuner : public testing::Test {
 
   ScriptedDevice device;
   BackendRole role = BackendRole::own;
-  bench::Setup setup{.device = &device, .tune = [this](const TuningTask& task) { keep_fastest(device, task, role); }};
+  TuningCare care;
+  bench::Setup setup{.device = &device,
+                     .tune = [this](const TuningTask& task) { keep_fastest(device, task, role, care); }};
   std::vector<std::string> built;
   std::string last_run;
 };
@@ -89,6 +91,16 @@ TEST_F(Tuner, PassesOverALibrarysFailureUnlessNothingWorks) {
   const Candidate failing = ready("bad", [] { throw std::runtime_error("no launch"); });
   EXPECT_EQ(fastest({failing, taking("b", 1e-6), failing}).algorithm, "b");
   EXPECT_TRUE(refuses<std::runtime_error>([&] { static_cast<void>(fastest({failing, refusing("a")})); }, "no launch"));
+}
+
+TEST_F(Tuner, APlayOffSeesThatANarrowWinnerSlowsDown) {
+  const std::vector candidates{ready("fading", [this] { device.clock += device.clock < 1e-4 ? 1e-6 : 2e-6; }),
+                               taking("steady", 1.03e-6), taking("slow", 1.1e-6)};
+  EXPECT_EQ(fastest(candidates).algorithm, "fading");
+  care.plays_off = true;
+  built.clear();
+  EXPECT_EQ(fastest(candidates).algorithm, "steady");
+  EXPECT_EQ(built, (std::vector<std::string>{"steady", "slow", "steady"}));
 }
 
 TEST_F(Tuner, CoversALibrarysVariantsPastOneThatFails) {
