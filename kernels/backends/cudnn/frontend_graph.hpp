@@ -126,8 +126,6 @@ class Graph : public fe::graph::Graph, public std::enable_shared_from_this<Graph
     require(get_workspace_size_plan_at_index(plan, bytes), "sizing cuDNN's workspace");
     if (bytes > kMostWorkspaceBytes) throw Unsupported("cuDNN's engines need over 2 GiB of workspace");
     const Memory workspace = setup_.device->allocate(bytes);
-    // cuDNN 9.14's attention gradient can fault on what earlier cases left there.
-    setup_.device->fill(workspace.get(), 0, bytes);
     return needs_frontend_ ? frontend_call(plan, workspace) : direct_call(plan, workspace);
   }
 

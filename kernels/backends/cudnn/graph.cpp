@@ -137,10 +137,20 @@ std::vector<Candidate> attention_backward_candidates(const Setup& setup, const A
   graph->execute_through_frontend();
   const Tensor statistics = graph->input(statistics_of(attention));
   statistics->set_data_type(fe::DataType_t::FLOAT);
-  const auto [d_q, d_k, d_v] =
-      graph->sdpa_backward(graph->input(attention.q), graph->input(attention.k), graph->input(attention.v),
-                           graph->input(at(attention.o, attention.q)), graph->input(at(gradients.d_o, attention.q)),
-                           statistics, scale_and_mask_of<fe::graph::SDPA_backward_attributes>(attention));
+  auto attributes = scale_and_mask_of<fe::graph::SDPA_backward_attributes>(attention);
+  if (attention.key_counts != nullptr) {
+    const auto counts_at = [&](void* data) {
+      Tensor counts = graph->input({data, {attention.q.sizes[0], 1, 1, 1}, {1, 1, 1, 1}});
+      counts->set_data_type(fe::DataType_t::INT32);
+      return counts;
+    };
+    attributes.set_padding_mask(true)
+        .set_seq_len_q(counts_at(attention.query_counts))
+        .set_seq_len_kv(counts_at(attention.key_counts));
+  }
+  const auto [d_q, d_k, d_v] = graph->sdpa_backward(
+      graph->input(attention.q), graph->input(attention.k), graph->input(attention.v),
+      graph->input(at(attention.o, attention.q)), graph->input(at(gradients.d_o, attention.q)), statistics, attributes);
   graph->output(d_q, at(gradients.d_q, attention.q));
   graph->output(d_k, at(gradients.d_k, attention.k));
   graph->output(d_v, at(gradients.d_v, attention.v));

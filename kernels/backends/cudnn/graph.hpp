@@ -49,6 +49,9 @@ struct Attention {
   bool is_causal;
   void* o;                     ///< Laid out like q.
   void* statistics = nullptr;  ///< One float a query, which a forward pass leaves for a backward one.
+  /// Optional, for a backward pass: one 32-bit length for each batch entry.
+  void* query_counts = nullptr;
+  void* key_counts = nullptr;
 };
 
 struct AttentionGradients {
