@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-PRECISIONS = ["fp64", "fp32", "tf32", "fp16", "bf16", "fp8"]
+PRECISIONS = ["fp64", "fp32", "fp32e", "tf32", "fp16", "bf16", "fp8"]
 SEQUENCE = "input hidden batch steps layers=1 directions=1"
 # Each operation's keys in order, with the defaults of the optional ones.
 KEYS = {

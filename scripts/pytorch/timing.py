@@ -16,7 +16,7 @@ from .operations import OPERATIONS
 from .result_file import Row
 
 TYPES = {"fp64": torch.float64, "fp16": torch.float16, "bf16": torch.bfloat16, "fp8": torch.float8_e4m3fn}
-TOLERANCES = {"fp64": 1e-12, "fp32": 5e-5, "tf32": 2e-3, "fp16": 4e-3, "bf16": 3e-2, "fp8": 1e-2}
+TOLERANCES = {"fp64": 1e-12, "fp32": 5e-5, "fp32e": 5e-5, "tf32": 2e-3, "fp16": 4e-3, "bf16": 3e-2, "fp8": 1e-2}
 CPU_SECONDS, GPU_SECONDS, SAMPLES = 0.1, 0.014, 5
 LONGEST_CPU_CALL = 5
 

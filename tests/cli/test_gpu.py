@@ -43,7 +43,9 @@ class Gpu(BenchTest):
     def test_replays_of_attentions_gradient_over_ragged_keys(self):
         problem = "attention/batch:3/heads:8/kv_heads:2/queries:2,67/keys:1031/dim:128/pass:backward/fp16"
         result = self.json(f"--problem={problem}", "--backend=cudnn", *BARE, "--rounds=1")
-        self.assertEqual([row["timing"] for row in result["benchmarks"] if row["run_type"] == "iteration"], ["graph"] * 2)
+        self.assertEqual(
+            [row["timing"] for row in result["benchmarks"] if row["run_type"] == "iteration"], ["graph"] * 2
+        )
 
     def test_every_variant_of_the_own_kernels_on_the_edge_shapes(self):
         names = self.verified("--backend=cuda", "--variants")

@@ -8,8 +8,8 @@ namespace {
 
 TEST(Footprint, CountsMemoryThatTheGpuSharesWithItsHostOnce) {
   const Footprint footprint{.on_device = 60, .on_host = 60};
-  EXPECT_EQ(footprint.shortage(GpuFacts{.compute_capability = 120, .memory_bytes = 100}, 100), "");
-  EXPECT_EQ(footprint.shortage(GpuFacts{.compute_capability = 121, .memory_bytes = 100}, 100),
+  EXPECT_EQ(footprint.shortage(GpuFacts{.memory_bytes = 100}, 100), "");
+  EXPECT_EQ(footprint.shortage(GpuFacts{.memory_bytes = 100, .uses_host_memory = true}, 100),
             "does not fit in host memory");
 }
 
