@@ -50,6 +50,14 @@ def read_beside(path: Path) -> Row:
     raise ValueError(f"{path} is not a whole result file of bench in format 1")
 
 
+def require_plain_settings(beside: Row) -> None:
+    """PyTorch's rows would be stored under settings that they were not measured with."""
+    settings = beside["context"].get("settings", {})
+    for name, plain in {"data": "uniform", "cache": "warm", "sustain": 0}.items():
+        if settings.get(name, plain) != plain:
+            raise ValueError(f"--beside was measured with --{name}={settings[name]}, which this script cannot match")
+
+
 def wanted_problems(names: list[str], beside: Row | None) -> list[Problem]:
     if not names and beside:
         names = [row["run_name"] for row in beside["benchmarks"]]
@@ -72,6 +80,8 @@ def main() -> int:
     arguments = parse_arguments()
     try:
         beside = read_beside(arguments.beside) if arguments.beside else None
+        if beside:
+            require_plain_settings(beside)
         problems = wanted_problems(arguments.names, beside)
     except (OSError, ValueError) as error:
         print(f"time_in_pytorch: {error}", file=sys.stderr)

@@ -21,8 +21,8 @@ double normal(std::uint64_t bits) {
 
 /// One of as many exponents as `wide` spans: few enough that the type holds them, and fp32 the product of any two.
 int wide_exponent(ElementType type, std::uint64_t bits) {
-  const std::uint64_t count = type == ElementType::e4m3 ? 6 : (type == ElementType::f16 ? 12 : 60);
-  return static_cast<int>(scramble(bits) % count);
+  if (type == ElementType::e4m3) return static_cast<int>(scramble(bits) % 6);
+  return static_cast<int>(scramble(bits) % (type == ElementType::f16 ? 12 : 60));
 }
 
 /// Where a GEMM's a is large along the depth, b is as much smaller. So every term of a sum matters, and a method that

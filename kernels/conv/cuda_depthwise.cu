@@ -42,6 +42,15 @@ struct alignas(kChannels * sizeof(Element)) Pack {
   }
 };
 
+template <int kChannels, class Element>
+__device__ __forceinline__ void store_pack(Element* to, const float (&sums)[kChannels]) {
+  if constexpr (kChannels == 1) {
+    *to = sums[0];
+  } else {
+    store_four(to, {sums[0], sums[1], sums[2], sums[3]});
+  }
+}
+
 /// Copies the filters of the block's channels from [channels,taps] to [taps,kTapPitch].
 template <class Element>
 __device__ __forceinline__ void stage_filters(const Depthwise& shape, const Element* filters, int first, float* to) {
@@ -88,11 +97,7 @@ __device__ __forceinline__ void convolve_strip(const Depthwise& shape, const Ele
   for (int i = 0; i < kRows; ++i) {
     if (first_row + i >= shape.p) break;
     Element* const to = y + (((image * shape.p + first_row + i) * shape.q + column) * shape.c + channel);
-    if constexpr (kChannels == 1) {
-      *to = sums[i][0];
-    } else {
-      store_four(to, {sums[i][0], sums[i][1], sums[i][2], sums[i][3]});
-    }
+    store_pack(to, sums[i]);
   }
 }
 
@@ -108,7 +113,7 @@ __global__ __launch_bounds__(kThreads) void depthwise(Depthwise shape, const Ele
   const int channel = kChannels == 1 ? along_channels : along_channels * kBlockChannels + own_pack;
   const int strip = kChannels == 1 ? place : place * kBlockStrips + threadIdx.x / (kBlockChannels / kPack);
   if (kChannels > 1) stage_filters(shape, filters, along_channels * kBlockChannels, staged);
-  if (strip >= shape.strips || channel >= shape.c) return;
+  if (strip >= shape.strips || static_cast<unsigned>(channel) >= shape.c) return;
 
   const auto [rows, column] = shape.by_q.split(strip);
   const auto [image, down] = shape.by_strips.split(rows);

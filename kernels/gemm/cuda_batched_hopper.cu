@@ -35,7 +35,7 @@ std::vector<Candidate> hopper_batches(const Setup& setup, const TensorCoreProduc
     const ProductSizes sizes{first.m, first.n, first.k, count};
     const TmaBatch<Element, kLeftIsKMajor> a(first.a, count);
     const TmaBatch<Element, kRightIsKMajor> b(first.b, count);
-    std::vector<Candidate> large;
+    std::vector<Candidate> large;  // NOLINT(misc-const-correctness): it is filled for one layout of a.
     if constexpr (kLeftIsKMajor) {
       if (rows_are_aligned(first.c, first.n))
         large = persistent(sizes, a, b, first.c).template candidates<kTile128x256>(setup, "");

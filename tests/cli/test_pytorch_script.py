@@ -33,6 +33,13 @@ class PytorchScript(BenchTest):
         self.assertEqual(done.returncode, 2)
         self.assertIn("n must be a whole number above 0", done.stderr)
 
+    def test_it_refuses_to_stand_beside_other_data(self):
+        self.bench(*add(8), *BRIEF, "--backend=eigen", "--rounds=1", "--no-roofs", "--data=zeros", "--out=zeros.json")
+        command = [*SCRIPT, "--beside=zeros.json", "--out=r.json"]
+        done = subprocess.run(command, cwd=self.folder, capture_output=True, text=True)
+        self.assertEqual(done.returncode, 2)
+        self.assertIn("--data=zeros", done.stderr)
+
     def test_bench_reads_its_rows_beside_its_own(self):
         beside = self.json(*add(8, 9), *BRIEF, "--backend=eigen", "--rounds=1")
         row = {"name": "add/n:8/fp32/torch-cpu", "backend": "torch-cpu", "status": "measured"}

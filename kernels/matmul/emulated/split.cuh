@@ -64,6 +64,13 @@ __device__ __forceinline__ void store_pieces(const float (&run)[kRun], float sca
   }
 }
 
+/// Adds the run's small elements to `small`. In a line that is out of range, all count.
+__device__ __forceinline__ void count_small(const float (&run)[kRun], int k, int depth, bool is_in_range, float largest,
+                                            int& small) {
+#pragma unroll
+  for (int i = 0; i < kRun; ++i) small += k + i < depth && (!is_in_range || fabsf(run[i]) < largest / 128) ? 1 : 0;
+}
+
 static __global__ __launch_bounds__(kSplitThreads) void split_operands(SplitOperand a, SplitOperand b, int depth,
                                                                        Verdict* verdict) {
   constexpr int kLineThreads = kSplitThreads / kBlockLines;
@@ -96,14 +103,13 @@ static __global__ __launch_bounds__(kSplitThreads) void split_operands(SplitOper
   const bool is_in_range = abs(exponent) <= kMostExponent;
   const float scale = is_in_range ? ldexpf(1, 14 - exponent) : 0;
 
-  // Split, and count the small elements. A line of zeros has none, and in a line out of range all count.
+  // Split, and count the small elements. A line of zeros has none.
   int small = 0;
   for (int k = start; k < padded_depth; k += kLineThreads * kRun) {
     load_run(operand, depth, line, k, run);
     store_pieces(run, scale,
                  operand.pieces + Index{line} * 2 * padded_depth + (k + Index{k} / kPieceGroup * kPieceGroup));
-#pragma unroll
-    for (int i = 0; i < kRun; ++i) small += k + i < depth && (!is_in_range || fabsf(run[i]) < largest / 128) ? 1 : 0;
+    count_small(run, k, depth, is_in_range, largest, small);
   }
   if (start == 0 && line < operand.lines) operand.scales[line] = 1 / scale;
   atomicAdd(&small_counts[own], small);

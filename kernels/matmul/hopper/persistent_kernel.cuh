@@ -41,6 +41,7 @@ struct PlainMethod {
 template <class Stages, class Method>
 inline constexpr int kPersistentThreads = Stages::kWarps * kWarp + (Method::kNeedsMoreRegisters ? kWarpgroup : kWarp);
 
+// NOLINTBEGIN(readability-function-cognitive-complexity): registers change hands only where each role is one branch.
 template <class Stages, class Method, class Epilogue, class A, class B>
 __global__ __launch_bounds__((kPersistentThreads<Stages, Method>),
                              1) void persistent_product(TileSchedule schedule, const __grid_constant__ A a,
@@ -110,5 +111,6 @@ __global__ __launch_bounds__((kPersistentThreads<Stages, Method>),
     leave();
   }
 }
+// NOLINTEND(readability-function-cognitive-complexity)
 
 }  // namespace bench::gpu

@@ -50,8 +50,8 @@ struct MultiplyAdds {
   }
 
  private:
-  __device__ __forceinline__ static Vector<float> read(unsigned address, int offset) {
-    return load_vector(ptx::shared_pointer<float>(address) + offset / sizeof(float));
+  __device__ __forceinline__ static Vector<float> read(unsigned address, int offset_bytes) {
+    return load_vector(ptx::shared_pointer<float>(address) + offset_bytes / 4);
   }
 
   __device__ __forceinline__ static void add_four_steps(unsigned a, unsigned b, float4 (&sums)[2 * kThreadRows]) {
