@@ -33,9 +33,8 @@ struct InputPlanes {
   static constexpr bool aligned = true;
 
   __device__ static Line line(int index) { return index; }
-  __device__ Address<float> at(Line line, int k) const {
-    return {x + (planes.offset(0, line) + k * planes.pixels),
-            static_cast<unsigned>(k) < planes.channels && static_cast<unsigned>(line) < planes.columns};
+  __device__ Address<float> at(unsigned line, unsigned k) const {
+    return {x + (planes.offset(0, line) + k * planes.pixels), k < planes.channels && line < planes.columns};
   }
 
   const float* x;
