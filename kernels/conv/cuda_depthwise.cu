@@ -110,10 +110,10 @@ __global__ __launch_bounds__(kThreads) void depthwise(Depthwise shape, const Ele
   wait_for_earlier_kernels();
   const auto [place, along_channels] = shape.by_channels.split(kChannels == 1 ? grid_thread() : blockIdx.x);
   const int own_pack = threadIdx.x % (kBlockChannels / kPack) * kPack;
-  const unsigned channel = kChannels == 1 ? along_channels : along_channels * kBlockChannels + own_pack;
+  const int channel = kChannels == 1 ? along_channels : along_channels * kBlockChannels + own_pack;
   const int strip = kChannels == 1 ? place : place * kBlockStrips + threadIdx.x / (kBlockChannels / kPack);
   if (kChannels > 1) stage_filters(shape, filters, along_channels * kBlockChannels, staged);
-  if (strip >= shape.strips || channel >= shape.c) return;
+  if (const unsigned own = channel; strip >= shape.strips || own >= shape.c) return;
 
   const auto [rows, column] = shape.by_q.split(strip);
   const auto [image, down] = shape.by_strips.split(rows);
