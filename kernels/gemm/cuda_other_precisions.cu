@@ -52,7 +52,7 @@ Launch prepare_other_precision(const Setup& setup, const std::function<Launch(co
     if (!is_hopper() || batch > 1) throw Unsupported("the own tf32 needs compute capability 9.0, and no batch");
     if (rows_are_aligned(product.c, n)) ways.push_back({"on tensor cores", [&] { return prepare_tf32(setup); }});
   } else if (batch == 1 && can_emulate(product)) {
-    ways.push_back({"in fp16 pieces", [&] { return prepare_emulated(setup, product); }});
+    ways.push_back({"in fp16 pieces", [&] { return prepare_emulated(setup, "", product); }});
   }
   // With a tile for every multiprocessor and a long depth, the strict product has no chance, and takes long to try.
   constexpr Index kTile = 128;

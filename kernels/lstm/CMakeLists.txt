@@ -1,2 +1,2 @@
-bench_implement(cuda cuda_layer.cu cuda_step.cu cuda_persistent.cu)
+bench_implement(cuda cuda_layer.cu cuda_projection.cu cuda_cluster.cu cuda_grid.cu cuda_step.cu)
 bench_implement(cublas cublas.cu)

@@ -5,7 +5,7 @@
 #include <bit>
 
 #include "kernels/backends/cublas/matmul.hpp"
-#include "kernels/lstm/layer_flow.cuh"
+#include "kernels/lstm/stack.cuh"
 #include "kernels/sdk/backend.hpp"
 #include "kernels/sdk/tuning.hpp"
 
@@ -16,15 +16,25 @@ using namespace gpu;
 
 constexpr int kThreads = 256;
 
+/// Between steps the cell state stays in fp32, so that rounding does not pile up.
 template <class Element>
-__global__ void finish_step(const Element* projected, const Element* recurrent, const Element* bias, int hidden,
-                            int count, StepState<Element> state) {
-  if (grid_thread() >= count) return;
+__global__ void finish_step(LayerTensors<Element> layer, int step, const Element* projected, const Element* recurrent,
+                            const Element* bias, float* cells) {
+  if (grid_thread() >= layer.state()) return;
   const int at = grid_thread();
-  const int unit = at % hidden;
+  const int unit = at % layer.hidden;
   const int row = (at - unit) * kGates;
-  state.advance(at, gates_of(projected + row, unit, hidden) + gates_of(recurrent + row, unit, hidden) +
-                        gates_of(bias, unit, hidden));
+  const Cell next =
+      next_cell<Element>(gates_of(projected, row, unit, layer.hidden) + gates_of(recurrent, row, unit, layer.hidden) +
+                             gates_of(bias, 0, unit, layer.hidden),
+                         step == 0 ? static_cast<float>(layer.first_cell[at]) : cells[at]);
+  layer.y[step * layer.state() + at] = next.hidden;
+  if (step + 1 < layer.steps) {
+    cells[at] = next.cell;
+    return;
+  }
+  layer.last_cell[at] = next.cell;
+  if (layer.last_hidden != nullptr) layer.last_hidden[at] = next.hidden;
 }
 
 template <class Element>
@@ -33,30 +43,35 @@ Launch prepare_stack(const Setup& setup) {
   const Stack<Element> stack(setup);
   const Workspace<Element> projected(setup, shape.rows() * shape.gates());
   const Workspace<Element> recurrent(setup, shape.batch * shape.gates());
+  const Workspace<float> cells(setup, shape.state());
   // Every step's and layer's operands start at a multiple of the hidden size.
   const unsigned alignment = 1U << std::countr_zero(shape.hidden * sizeof(Element) | 256U);
 
-  const auto tune_projection = [&](const std::string& label, const LayerFlow<Element>& layer) {
-    return cublas::Matmul(setup, label, {shape.rows(), shape.gates(), layer.input, false, true}, layer.x,
-                          layer.input_weights, projected.data(), alignment);
+  const auto tune_projection = [&](const std::string& label, Index index) {
+    const Layer places = shape.layer(index);
+    return cublas::Matmul(setup, label, {shape.rows(), shape.gates(), places.input, false, true}, stack.layer(index).x,
+                          stack.weights() + places.input_weights, projected.data(), alignment);
   };
-  const LayerFlow<Element>& first = stack.layers().front();
-  const cublas::Matmul step(setup, "step ", {shape.batch, shape.gates(), shape.hidden, false, true}, first.first_hidden,
-                            first.recurrent_weights, recurrent.data(), alignment);
-  std::vector<cublas::Matmul> projections{tune_projection("input ", first)};
-  if (shape.layers > 1) projections.push_back(tune_projection("upper ", stack.layers()[1]));
+  const cublas::Matmul step(setup, "step ", {shape.batch, shape.gates(), shape.hidden, false, true},
+                            stack.layer(0).first_hidden, stack.weights() + shape.layer(0).recurrent_weights,
+                            recurrent.data(), alignment);
+  std::vector<cublas::Matmul> projections{tune_projection("input ", 0)};
+  if (shape.layers > 1) projections.push_back(tune_projection("upper ", 1));
   std::string algorithm = step.algorithm();
   for (const cublas::Matmul& projection : projections) algorithm.append(kPartSeparator).append(projection.algorithm());
 
   const Grid grid{blocks_for(shape.state(), kThreads), kThreads, stream_of(setup)};
   const auto run = [=] {
-    for (const LayerFlow<Element>& layer : stack.layers()) {
-      (&layer == stack.layers().data() ? projections.front() : projections.back())(layer.x, layer.input_weights,
-                                                                                   projected.data());
+    for (Index index = 0; index < shape.layers; ++index) {
+      const LayerTensors<Element> layer = stack.layer(index);
+      const Layer places = shape.layer(index);
+      (index == 0 ? projections.front() : projections.back())(layer.x, stack.weights() + places.input_weights,
+                                                              projected.data());
       for (int t = 0; t < layer.steps; ++t) {
-        step(layer.hidden_before(t), layer.recurrent_weights, recurrent.data());
-        launch(finish_step<Element>, grid, projected.data() + t * layer.state() * kGates, recurrent.data(), layer.bias,
-               layer.hidden, layer.state(), layer.state_at(t));
+        step(t == 0 ? layer.first_hidden : layer.y + (t - 1) * layer.state(),
+             stack.weights() + places.recurrent_weights, recurrent.data());
+        launch(finish_step<Element>, grid, layer, t, projected.data() + t * layer.state() * kGates, recurrent.data(),
+               stack.weights() + places.bias, cells.data());
       }
     }
   };
@@ -71,7 +86,7 @@ const Register kCublas([] {
   using enum Precision;
   return Implementation{.name = "cublas",
                         .operations = {"lstm_step", "lstm_seq"},
-                        .precisions = {fp32, tf32, fp16, bf16},
+                        .precisions = {fp32, fp32e, tf32, fp16, bf16},
                         .prepare = prepare};
 });
 

@@ -4,38 +4,94 @@
 #include <string>
 #include <vector>
 
-#include "kernels/lstm/layer_flow.cuh"
+#include "kernels/lstm/recurrence/weights.cuh"
+#include "kernels/lstm/stack.cuh"
 #include "kernels/sdk/tuning.hpp"
 
 namespace bench::lstm {
 
 /// A layer with the workspace of the own kernels.
 template <class Element>
-struct OwnLayer : LayerFlow<Element> {
-  /// [steps,batch,hidden]: each unit's four input sums. Null makes a step kernel multiply x itself.
-  float4* gates = nullptr;
-  /// In training the activated gates replace the sums, every cell state is kept, and the weights may change between
-  /// launches.
-  bool is_training = false;
+struct OwnLayer : LayerTensors<Element> {
+  Parameters<Element> parameters;
+  /// [directions,steps,batch,units()]: each unit's four input sums. Null makes the step kernel multiply x itself. In
+  /// training the activated gates replace them.
+  gpu::Four<Element>* gates = nullptr;
+  /// In training, every cell state in the same shape, with one step of zeros before the first and after the last.
+  float* cells = nullptr;
+
+  /// Even, so that a row of gates is whole 16-byte vectors.
+  [[nodiscard]] __host__ __device__ int units() const { return round_up(this->hidden, 2); }
+  [[nodiscard]] Index gate_count() const { return Index{this->directions} * this->rows() * units(); }
+
+  [[nodiscard]] __device__ int state_index(const Site& site) const {
+    return (site.direction * this->batch + site.row) * this->hidden + site.unit;
+  }
+  /// `pitch` is that of a row of outputs.
+  [[nodiscard]] __device__ Place place(const Site& site, int time, int pitch) const {
+    const int row = time * this->batch + site.row;
+    return {(site.direction * this->rows() + row) * units() + site.unit,
+            row * pitch + site.direction * this->hidden + site.unit};
+  }
 };
+
+/// A layer's input weights for the plain products: in each direction a matrix of the gates' columns, unit by unit, and
+/// a depth of whole 16-byte vectors.
+template <class Element>
+class InputWeights {
+ public:
+  /// Strict fp32 multiplies fastest with [depth,columns], and tensor cores with the transpose.
+  static constexpr bool kIsKMajor = sizeof(Element) == 2;
+
+  InputWeights(const Setup& setup, const OwnLayer<Element>& layer);
+
+  void refresh() const { packed_.refresh(); }
+  [[nodiscard]] int depth() const { return depth_; }
+  [[nodiscard]] const Element* data(int direction) const {
+    return reinterpret_cast<const Element*>(packed_.data()) + direction * columns_ * depth_;
+  }
+
+ private:
+  int columns_, depth_;
+  PackedWeights packed_;
+};
+
+/// Fills the layer's gates with the product of its inputs at all steps.
+template <class Element>
+Launch prepare_projection(const Setup& setup, const OwnLayer<Element>& layer, const InputWeights<Element>& weights,
+                          const std::string& label);
 
 /// Which recurrences to choose among.
 enum class Technique : std::uint8_t { any, step, grid, cluster, overlap };
 
-/// One fused launch for each step.
+/// One launch for all steps, with the weights in the registers of a cluster. Empty where they do not fit.
+template <class Element>
+std::vector<Candidate> cluster_recurrences(const Setup& setup, const OwnLayer<Element>& layer);
+
+/// The same with the weights spread over the whole grid.
+template <class Element>
+std::vector<Candidate> grid_recurrences(const Setup& setup, const OwnLayer<Element>& layer);
+
+/// One launch for each step.
 template <class Element>
 std::vector<Candidate> step_recurrences(const Setup& setup, const OwnLayer<Element>& layer);
 
-/// One launch for all steps, with the weights held on the chip; empty where they do not fit.
-template <class Element>
-std::vector<Candidate> persistent_recurrences(const Setup& setup, const OwnLayer<Element>& layer, Technique technique);
+/// Whether the recurrence may use tensor cores on fp32 tensors.
+inline bool may_emulate(const Setup& setup) {
+  return setup.problem.precision == Precision::fp32e && gpu::kernel_capability() >= 80;
+}
 
-/// The forward pass through one layer. The layers above the first share their choice of projection.
-template <class Element>
-Launch prepare_layer(const Setup& setup, const OwnLayer<Element>& layer, bool is_first, Technique technique);
+/// Whether one launch for each step is worth trying beside these. It only wins where the arithmetic is long.
+inline bool steps_may_win(const std::vector<Candidate>& persistent, Index batch) {
+  constexpr Index kLargeBatch = 64;
+  return persistent.empty() || batch >= kLargeBatch;
+}
 
-/// The forward pass through layers that differ only in their tensors and the width of their input.
+/// The forward pass through one layer. Layers with the same `label` share their choice of projection.
 template <class Element>
-Launch prepare_layers(const Setup& setup, const std::vector<OwnLayer<Element>>& layers, Technique technique);
+Launch prepare_layer(const Setup& setup, const OwnLayer<Element>& layer, const InputWeights<Element>& input_weights,
+                     const std::string& label, Technique technique);
+
+inline const char* layer_label(Index index) { return index == 0 ? "input " : "upper "; }
 
 }  // namespace bench::lstm

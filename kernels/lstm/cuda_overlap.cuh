@@ -14,10 +14,10 @@ template <class Element>
 OwnLayer<Element> segment_of(OwnLayer<Element> layer, int first, int count) {
   if (first > 0) layer.first_cell = layer.last_cell;
   if (first + count < layer.steps) layer.last_hidden = nullptr;
-  layer.first_hidden = layer.hidden_before(first);
+  if (first > 0) layer.first_hidden = layer.y + (first - 1) * layer.state();
   layer.x += first * layer.batch * layer.input;
   layer.y += first * layer.state();
-  layer.gates += first * layer.state();
+  layer.gates += first * layer.batch * layer.units();
   layer.steps = count;
   return layer;
 }
@@ -26,10 +26,11 @@ template <class Element>
 Launch prepare_overlapped(const Setup& setup, std::vector<OwnLayer<Element>> layers) {
   constexpr int kSegments = 4;
   constexpr std::size_t kMostLayers = 16;
-  if (layers.size() < 2 || layers.size() > kMostLayers) throw Unsupported("overlapping takes 2 to 16 layers");
+  if (layers.size() < 2 || layers.size() > kMostLayers || layers.front().directions > 1)
+    throw Unsupported("overlapping takes 2 to 16 layers in one direction");
   struct LayerStream {
     std::shared_ptr<gpu::SideStream> side;
-    gpu::Workspace<float4> gates;
+    gpu::Workspace<gpu::Four<Element>> gates;
     gpu::Workspace<Element> y;
     std::vector<std::pair<Launch, gpu::StreamEvent>> segments;
   };
@@ -40,20 +41,21 @@ Launch prepare_overlapped(const Setup& setup, std::vector<OwnLayer<Element>> lay
     OwnLayer<Element>& layer = layers[index];
     const bool is_top = index + 1 == layers.size();
     LayerStream& own = streams.emplace_back(LayerStream{std::make_shared<gpu::SideStream>(*setup.device),
-                                                        {setup, layer.steps * layer.state()},
+                                                        {setup, layer.gate_count()},
                                                         {setup, is_top ? 0 : layer.steps * layer.state()}});
     layer.gates = own.gates.data();
     if (!is_top) layers[index + 1].x = layer.y = own.y.data();
 
+    const InputWeights<Element> weights(setup, layer);
     for (int first = 0, length = ceil_div(layer.steps, kSegments); first < layer.steps; first += length) {
       const OwnLayer<Element> segment = segment_of(layer, first, std::min(length, layer.steps - first));
-      const Launch tuned = prepare_layer(tuning.setup(), segment, index == 0, Technique::cluster);
+      const Launch tuned = prepare_layer(tuning.setup(), segment, weights, layer_label(index), Technique::cluster);
       tuning.add({[] {}, tuned.algorithm});
       setup.device->synchronize();
       Setup on_side_stream = setup;
       on_side_stream.device = own.side.get();
       on_side_stream.choice = tuned.algorithm;
-      own.segments.emplace_back(prepare_layer(on_side_stream, segment, index == 0, Technique::cluster),
+      own.segments.emplace_back(prepare_layer(on_side_stream, segment, weights, layer_label(index), Technique::cluster),
                                 gpu::StreamEvent());
       own.side->synchronize();
     }

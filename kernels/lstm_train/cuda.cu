@@ -1,9 +1,7 @@
-// One training step on the own kernels, in fp32. The forward pass is that of lstm_seq, and keeps its gates and cell
-// states. After each layer's backpropagation through time, its weights' gradients are plain products over all steps at
-// once.
-#include "kernels/lstm_train/cuda_backward.cuh"
-#include "kernels/matmul/fp32_product.hpp"
-#include "kernels/rnn_train/adam.cuh"
+// One training step on the own kernels. The forward pass is that of lstm_seq, and keeps its gates and cell states. Then
+// each layer, from the top, is backpropagated through time and updated. In fp16 and bf16 the weights are rounded as
+// they are packed, and the gradients have that type until the update, as cuDNN's do.
+#include "kernels/lstm_train/cuda_update.cuh"
 #include "kernels/rnn_train/head.cuh"
 #include "kernels/sdk/backend.hpp"
 
@@ -11,99 +9,87 @@ namespace bench::lstm_train {
 namespace {
 
 using namespace gpu;
-using ForwardLayer = lstm::OwnLayer<float>;
 
-/// The bias gradient. A block sums 32 columns, and each of its 32 warps takes every 32nd row.
-__global__ void sum_columns(const float* matrix, int rows, int columns, float* sums) {
-  __shared__ float parts[kWarp][kWarp + 1];
-  const int column = blockIdx.x * kWarp + threadIdx.x;
-  float sum = 0;
-  if (column < columns) {
-#pragma unroll 8
-    for (int row = threadIdx.y; row < rows; row += kWarp) sum += matrix[row * columns + column];
-  }
-  parts[threadIdx.y][threadIdx.x] = sum;
-  __syncthreads();
-  sum = warp_sum(parts[threadIdx.x][threadIdx.y]);
-  if (threadIdx.x == 0 && blockIdx.x * kWarp + threadIdx.y < static_cast<unsigned>(columns))
-    sums[blockIdx.x * kWarp + threadIdx.y] = sum;
-}
-
-class TrainingStep {
- public:
-  explicit TrainingStep(const Setup& setup)
-      : shape_(shape_of(setup.problem)),
-        state_(setup),
-        states_(setup, 2 * shape_.layers * states_size()),
-        gates_(setup, shape_.layers * shape_.steps * shape_.state()),
-        d_hidden_(setup, shape_.steps * shape_.state()),
-
-        d_sums_(setup, shape_.rows() * shape_.gates()) {
-    for (Index index = 0; index < shape_.layers; ++index) {
-      const Layer layer = shape_.layer(index);
-      float* hidden = states_.data() + 2 * index * states_size();
-      float* cells = hidden + states_size();
-      layers_.push_back(
-          {{narrow(layer.input), narrow(shape_.hidden), narrow(shape_.batch), narrow(shape_.steps),
-            index == 0 ? setup.tensor<float>(kX) : layers_.back().y, state_.parameters + layer.input_weights,
-            state_.parameters + layer.recurrent_weights, state_.parameters + layer.bias, hidden, cells,
-            hidden + shape_.state(), nullptr, nullptr, cells + shape_.state(), narrow(shape_.state())},
-           gates_.data() + index * shape_.steps * shape_.state(),
-           true});
-    }
-  }
-
-  [[nodiscard]] Launch prepare(const Setup& whole) const {
-    Sequence sequence(whole);
-    const Setup& setup = sequence.setup();
-    const Index last = (shape_.steps - 1) * shape_.state();
-    sequence.add(lstm::prepare_layers(setup, layers_, lstm::Technique::any));
-    sequence.add({prepare_head<float>(setup, layers_.back().y, d_hidden_.data(), 1)});
-    for (Index index = shape_.layers - 1; index >= 0; --index) {
-      const ForwardLayer& forward = layers_[index];
-      const Layer layer = shape_.layer(index);
-      const float* d_sums = d_sums_.data();
-      const auto weight_gradients = [&](const char* label, const float* input, Index width, Index start) {
-        sequence.add(prepare_product(
-            setup, label,
-            {shape_.gates(), width, shape_.rows(), d_sums, true, input, false, state_.gradients + start}));
-      };
-      sequence.add(prepare_backward(
-          setup, {forward, d_hidden_.data(), index + 1 == shape_.layers ? narrow(last) : 0, d_sums_.data()}));
-      weight_gradients("d-hidden ", forward.first_hidden, shape_.hidden, layer.recurrent_weights);
-      weight_gradients(index == 0 ? "d-input " : "d-hidden ", forward.x, layer.input, layer.input_weights);
-      sequence.add({[=, shape = shape_, sums = state_.gradients + layer.bias, stream = stream_of(setup)] {
-        launch(sum_columns, {blocks_for(shape.gates(), kWarp), dim3(kWarp, kWarp), stream}, d_sums, shape.rows(),
-               shape.gates(), sums);
-      }});
-      if (index == 0) break;
-      sequence.add(prepare_product(setup, "d-below ",
-                                   {shape_.rows(), shape_.hidden, shape_.gates(), d_sums, false, forward.input_weights,
-                                    false, d_hidden_.data()}));
-    }
-    sequence.add({[workspace = *this, adam = prepare_adam(setup, 0)] { adam(); }});
-    return sequence.launch();
-  }
-
- private:
-  /// Steps + 1 states, of which the first stays zero.
-  [[nodiscard]] Index states_size() const { return (shape_.steps + 1) * shape_.state(); }
-
-  Shape shape_;
-  State state_;
-  Workspace<float> states_;  ///< Each layer's hidden states, then its cells.
-  Workspace<float4> gates_;
-  Workspace<float> d_hidden_;
-
-  Workspace<float> d_sums_;
-  std::vector<ForwardLayer> layers_;
+/// What the forward pass through one layer leaves for the backward pass.
+template <class Element>
+struct KeptLayer {
+  lstm::OwnLayer<Element> layer;
+  lstm::InputWeights<Element> input_weights;
+  std::tuple<Workspace<Element>, Workspace<Four<Element>>, Workspace<float>> workspace;
 };
 
+template <class Element>
+KeptLayer<Element> keep_layer(const Setup& setup, Index index, const Element* x, const Element* zero_state) {
+  const Shape shape = shape_of(setup.problem);
+  const Layer places = shape.layer(index);
+  const Workspace<Element> y(setup, shape.rows() * shape.width());
+  lstm::OwnLayer<Element> layer{
+      {narrow(places.input), narrow(shape.hidden), narrow(shape.batch), narrow(shape.steps), narrow(shape.directions),
+       x, zero_state, zero_state, y.data(), nullptr, nullptr},
+      {nullptr, State(setup).parameters + places.input_weights, narrow(places.input), narrow(shape.hidden)}};
+  const Index step = shape.batch * layer.units();
+  const Workspace<Four<Element>> gates(setup, indexable({layer.gate_count(), kGates}) / kGates);
+  const Workspace<float> cells(setup, layer.gate_count() + 2 * step);
+  layer.gates = gates.data();
+  layer.cells = cells.data() + step;
+  return {layer, {setup, layer}, {y, gates, cells}};
+}
+
+template <class Element>
+Launch prepare_step(const Setup& whole) {
+  if (sizeof(Element) == 2 && kernel_capability() < 80) throw Unsupported("tensor cores need compute capability 8.0");
+  const Shape shape = shape_of(whole.problem);
+  Sequence sequence(whole);
+  const Setup& setup = sequence.setup();
+  const Workspace<Element> zero_state(setup, shape.directions * shape.state());
+  std::vector<KeptLayer<Element>> layers;
+  for (Index index = 0; index < shape.layers; ++index) {
+    const Element* x = index == 0 ? setup.tensor<Element>(kX) : layers.back().layer.y;
+    const KeptLayer<Element>& kept = layers.emplace_back(keep_layer(setup, index, x, zero_state.data()));
+    sequence.add(lstm::prepare_layer(setup, kept.layer, kept.input_weights, lstm::layer_label(index), lstm::Technique::any));
+  }
+
+  const float scale = loss_scale<Element>(shape);
+  const Workspace<Element> from_head(setup, shape.rows() * shape.width());  // Zero but for what the head reads.
+  sequence.add({prepare_head(setup, layers.back().layer.y, from_head.data(), scale)});
+  OutputGradient<Element> from_above{from_head.data(), nullptr, narrow(shape.width())};
+
+  const int columns = kGates * layers.back().layer.units();
+  const int pitch = layers.back().input_weights.depth();
+  const Index below_size = shape.layers > 1 ? shape.rows() * pitch : 0;
+  const Workspace<Element> below(setup, shape.directions * below_size);
+  const Workspace<Four<Element>> d_sums(setup, layers.back().layer.gate_count());
+  const Updates<Element> updates(setup, columns, scale);
+  for (Index index = shape.layers - 1; index >= 0; --index) {
+    const auto& [layer, input_weights, workspace] = layers[index];
+    sequence.add(prepare_backward(setup, layer, from_above, d_sums.data()));
+    for (int direction = 0; direction < layer.directions; ++direction) {
+      const Element* own = reinterpret_cast<const Element*>(d_sums.data()) + direction * shape.rows() * columns;
+      sequence.add(updates.prepare(setup, layer, index, direction, own));
+      if (index == 0) continue;
+      sequence.add(lstm::prepare_plain<Element>(
+          setup, "d-below ",
+          {shape.rows(), pitch, columns, {own, shape.rows(), columns, true},
+           {input_weights.data(direction), pitch, columns, !input_weights.kIsKMajor}, below.data() + direction * below_size},
+          lstm::Spread::wide));
+    }
+    from_above = {below.data(), layer.directions == 2 ? below.data() + below_size : nullptr, pitch};
+  }
+  sequence.add({[owned = std::tuple(layers, zero_state, from_head, below, d_sums),
+                 update_head = prepare_adam(setup, shape.weight_count())] { update_head(); }});
+  return sequence.launch();
+}
+
 const Register kCuda([] {
-  return Implementation{
-      .name = "cuda", .operations = {"lstm_train"}, .precisions = {Precision::fp32}, .prepare = [](const Setup& setup) {
-        return TrainingStep(setup).prepare(setup);
-      }};
+  using enum Precision;
+  const auto prepare = [](const Setup& setup) {
+    return with_element(setup.problem, [&]<class Element>() { return prepare_step<Element>(setup); });
+  };
+  return Implementation{.name = "cuda",
+                        .operations = {"lstm_train"},
+                        .precisions = {fp32, fp32e, fp16, bf16},
+                        .prepare = prepare,
+                        .extensions = {"directions"}};
 });
 
 }  // namespace

@@ -8,14 +8,18 @@ namespace bench::lstm_train {
 using namespace rnn_train;
 using lstm::kGates;
 
-/// What backpropagation through one layer reads and writes, besides what its forward pass kept.
-struct BackwardLayer {
-  lstm::OwnLayer<float> layer;
-  const float* from_above;  ///< [steps,batch,hidden]: the gradient by the layer's outputs.
-  int above_from;           ///< Elements of it before this one count as zero.
-  float* d_sums;            ///< [steps,batch,4,hidden]: the gradient by the gates' sums.
+/// The gradient by a layer's y, as the sum of one or two matrices [steps × batch, pitch].
+template <class Element>
+struct OutputGradient {
+  const Element* first;
+  const Element* second;  ///< May be null.
+  int pitch;
 };
 
-Launch prepare_backward(const Setup& setup, const BackwardLayer& backward);
+/// Backpropagation through one layer. It fills `d_sums`, which has the shape of the layer's gates, with the gradient by
+/// their sums.
+template <class Element>
+Launch prepare_backward(const Setup& setup, const lstm::OwnLayer<Element>& layer, OutputGradient<Element> from_above,
+                        gpu::Four<Element>* d_sums);
 
 }  // namespace bench::lstm_train

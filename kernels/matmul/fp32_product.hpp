@@ -26,9 +26,4 @@ std::vector<Candidate> fp32_products(const Setup& setup, const std::string& labe
 /// The candidates of Hopper's kernel for large products. Empty outside the limits that its file states.
 std::vector<Candidate> hopper_fp32_products(const Setup& setup, const std::string& label, const MatrixProduct& product);
 
-/// The fastest of the tiled product.
-inline Launch prepare_product(const Setup& setup, const std::string& label, const MatrixProduct& product) {
-  return fastest_of(setup, fp32_products(setup, label, product));
-}
-
 }  // namespace bench::gpu

@@ -17,10 +17,13 @@ std::vector<Candidate> fp8_products(const Setup& setup, const TensorCoreProduct<
 /// a is K-major.
 std::vector<Candidate> tf32_products(const Setup& setup, const TensorCoreProduct<float>& product);
 
-/// Whether `prepare_emulated` takes the product.
+/// Whether the two below take the product.
 bool can_emulate(const MatrixProduct& product);
 
 /// fp32 from three fp16 products. Each call checks its data, and runs the strict product where that would err more.
-Launch prepare_emulated(const Setup& setup, const MatrixProduct& product);
+Launch prepare_emulated(const Setup& setup, const std::string& label, const MatrixProduct& product);
+
+/// fp32 from three tf32 products. Half as fast, and with twice the workspace, but accurate on any data.
+Launch prepare_in_tf32_pieces(const Setup& setup, const std::string& label, const MatrixProduct& product);
 
 }  // namespace bench::gpu

@@ -24,7 +24,7 @@ const Register kCudnn([] {
   using enum Precision;
   return Implementation{.name = "cudnn",
                         .operations = {"lstm_step", "lstm_seq", "gru_seq"},
-                        .precisions = {fp32, tf32, fp16, bf16},
+                        .precisions = {fp32, fp32e, tf32, fp16, bf16},
                         .prepare = prepare,
                         .extensions = {"directions"}};
 });

@@ -11,7 +11,8 @@ using cudnn::check;
 constexpr Index kLargestDynamicBatch = 4;
 
 cudnnMathType_t math_type(Precision precision) {
-  if (precision == Precision::fp32) return CUDNN_FMA_MATH;  // The default would allow TF32.
+  // The default would allow TF32.
+  if (precision == Precision::fp32 || precision == Precision::fp32e) return CUDNN_FMA_MATH;
   return precision == Precision::tf32 ? CUDNN_DEFAULT_MATH : CUDNN_TENSOR_OP_MATH;
 }
 

@@ -99,6 +99,7 @@ std::vector<SuiteEntry> sequence_suites() {
         sequence(1024, 1, 100), sequence(1024, 64, 25), sequence(2048, 64, 25),
         std::string("input:104/hidden:768/batch:32/steps:50/layers:2")}) {
     entries.push_back({Suite::standard, sizes, {fp32, tf32, fp16}});
+    entries.push_back({Suite::models, sizes, {fp32e}});
   }
   entries.push_back({Suite::quick, sequence(256, 32, 150), {fp32, fp16}});
   entries.push_back({Suite::quick, sequence(512, 4, 25), {fp32}});
@@ -124,7 +125,7 @@ Operation describe_step() {
   return {.name = "lstm_step",
           .order = 40,
           .keys = {{"input", 2048}, {"hidden", 2048}, {"batch", 256}},
-          .precisions = {fp32, tf32, fp16, bf16},
+          .precisions = {fp32, fp32e, tf32, fp16, bf16},
           .tensors = tensors,
           .work = work,
           .reference = expect,

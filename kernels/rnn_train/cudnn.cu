@@ -46,8 +46,7 @@ std::function<void()> build_step(const Setup& setup, const rnn::CudnnRnn& rnn) {
   setup.device->copy(segments.data(), rnn.segments.data(), std::ssize(rnn.segments) * sizeof(Segment));
   setup.device->synchronize();
 
-  // Loss scaling, as mixed-precision training uses: the lower layers' gradients would fall below fp16's range.
-  const float scale = std::is_same_v<Element, __half> ? std::min<float>(32 * shape.batch, 2048) : 1;
+  const float scale = loss_scale<Element>(shape);
   const auto head = prepare_head(setup, y.data(), d_y.data(), scale);
   const auto update_head = prepare_adam(setup, shape.weight_count());
   const Grid grid{
@@ -87,7 +86,7 @@ const Register kCudnn([] {
   using enum Precision;
   return Implementation{.name = "cudnn",
                         .operations = {"lstm_train", "gru_train"},
-                        .precisions = {fp32, tf32, fp16, bf16},
+                        .precisions = {fp32, fp32e, tf32, fp16, bf16},
                         .prepare = prepare,
                         .extensions = {"directions"}};
 });

@@ -60,6 +60,12 @@ __global__ void head_backward(HeadTensors<Element> head) {
   if (lane == 0 && unit == head.width) *head.loss = squares / head.batch;
 }
 
+/// Loss scaling, as mixed-precision training uses: the lower layers' gradients would fall below fp16's range.
+template <class Element>
+float loss_scale(const Shape& shape) {
+  return std::is_same_v<Element, __half> ? std::min<float>(32 * shape.batch, 2048) : 1;
+}
+
 /// From the top layer's y to the loss, the head's gradients, and the gradient by the parts of y that it reads.
 template <class Element>
 std::function<void()> prepare_head(const Setup& setup, const Element* y, Element* d_y, float scale) {

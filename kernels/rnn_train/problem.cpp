@@ -119,6 +119,7 @@ std::vector<SuiteEntry> gru_suites() {
 std::vector<SuiteEntry> suites() {
   return {{Suite::standard, "input:104/hidden:768/batch:32/steps:50/layers:2", {fp32, tf32, fp16}},
           {Suite::quick, "input:64/hidden:128/batch:16/steps:20", {fp32}},
+          {Suite::models, "input:104/hidden:768/batch:32/steps:50/layers:2", {fp32e}},
           {Suite::full, "input:104/hidden:768/batch:32/steps:50/layers:2", {bf16}},
           {Suite::full, "input:104/hidden:768/batch:256/steps:50/layers:2"},
           {Suite::full, "input:256/hidden:256/batch:64/steps:100"},
@@ -137,7 +138,7 @@ Operation describe_lstm() {
       .order = 42,
       .keys =
           {{"input", 512}, {"hidden", 1024}, {"batch", 256}, {"steps", 12}, {"layers", 3, 1}, rnn::directions_key()},
-      .precisions = {fp32, tf32, fp16, bf16},
+      .precisions = {fp32, fp32e, tf32, fp16, bf16},
       .tensors = tensors,
       .work = work,
       .reference = expect,

@@ -8,7 +8,6 @@
 namespace bench {
 
 __device__ __forceinline__ float4 operator+(float4 a, float4 b) { return {a.x + b.x, a.y + b.y, a.z + b.z, a.w + b.w}; }
-__device__ __forceinline__ float4 operator-(float4 a, float4 b) { return {a.x - b.x, a.y - b.y, a.z - b.z, a.w - b.w}; }
 __device__ __forceinline__ float4 operator*(float4 a, float b) { return {a.x * b, a.y * b, a.z * b, a.w * b}; }
 
 }  // namespace bench
@@ -45,6 +44,16 @@ inline constexpr float kLog2E = std::numbers::log2e_v<float>;
 __device__ __forceinline__ float sigmoid(float value) { return logistic_of_power(-kLog2E * value); }
 __device__ __forceinline__ float quick_tanh(float value) {
   return 2.0F * logistic_of_power(-2.0F * kLog2E * value) - 1.0F;
+}
+
+/// The hardware's, which is good to 11 bits: enough for a result in fp16 or bf16, and half as long a wait.
+__device__ __forceinline__ float rough_tanh(float value) {
+#if __CUDA_ARCH__ >= 750
+  asm("tanh.approx.f32 %0, %0;" : "+f"(value));
+  return value;
+#else
+  return quick_tanh(value);
+#endif
 }
 
 }  // namespace bench::gpu

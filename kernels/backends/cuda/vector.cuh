@@ -15,11 +15,15 @@ struct alignas(16) Vector {
 
 // Vectors are copied as uint4, because the compiler would copy a struct of halves one element at a time.
 template <class Element>
-__device__ __forceinline__ Vector<Element> load_vector(const Element* from) {
-  const uint4 bits = *reinterpret_cast<const uint4*>(from);
+__device__ __forceinline__ Vector<Element> vector_of(uint4 bits) {
   Vector<Element> vector;
   memcpy(&vector, &bits, sizeof bits);
   return vector;
+}
+
+template <class Element>
+__device__ __forceinline__ Vector<Element> load_vector(const Element* from) {
+  return vector_of<Element>(*reinterpret_cast<const uint4*>(from));
 }
 
 template <class Element>
@@ -58,13 +62,29 @@ __device__ __forceinline__ void store_pair(Element* to, float first, float secon
   *reinterpret_cast<Pair*>(to) = pair_of<Element>(first, second);
 }
 
+/// The bits of four elements, for one access.
+template <class Element>
+using Four = std::conditional_t<std::is_same_v<Element, float>, float4, uint2>;
+
+template <class Element>
+__device__ __forceinline__ Four<Element> four_of(float4 values) {
+  if constexpr (std::is_same_v<Element, float>) {
+    return values;
+  } else {
+    return {pair_of<Element>(values.x, values.y), pair_of<Element>(values.z, values.w)};
+  }
+}
+
+template <class Element>
+__device__ __forceinline__ float4 widened(Four<Element> bits) {
+  Element values[4];
+  memcpy(static_cast<void*>(values), &bits, sizeof bits);
+  return {values[0], values[1], values[2], values[3]};
+}
+
 template <class Element>
 __device__ __forceinline__ void store_four(Element* to, float4 values) {
-  if constexpr (std::is_same_v<Element, float>) {
-    *reinterpret_cast<float4*>(to) = values;
-  } else {
-    *reinterpret_cast<uint2*>(to) = {pair_of<Element>(values.x, values.y), pair_of<Element>(values.z, values.w)};
-  }
+  *reinterpret_cast<Four<Element>*>(to) = four_of<Element>(values);
 }
 
 template <class Element>

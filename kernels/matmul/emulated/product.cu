@@ -4,29 +4,14 @@
 // Mapping: that of the persistent kernel, with a slice for every 32 of the depth.
 // Limits: sm_90a. The workspace is as large as the operands.
 #include "kernels/matmul/emulated/split.cuh"
+#include "kernels/matmul/emulated/three_products.cuh"
 #include "kernels/matmul/hopper/persistent_candidates.cuh"
-#include "kernels/matmul/hopper/promoting_method.cuh"
 #include "kernels/matmul/other_precisions.hpp"
 
 namespace bench::gpu {
 namespace {
 
 using namespace emulated;
-
-/// The small products come first, since the tensor cores truncate each addition to the size of the sum so far.
-struct ThreeProducts {
-  template <int kColumns>
-  __device__ __forceinline__ static void issue(float4* sums, std::uint64_t a, std::uint64_t b) {
-    constexpr int kStep = kNextStep<true>;
-    constexpr int kLow = 2 * kStep;
-    ptx::wgmma<__half, kColumns, true, true, false>(sums, a + kLow, b);
-    ptx::wgmma<__half, kColumns, true, true>(sums, a + kLow + kStep, b + kStep);
-    ptx::wgmma<__half, kColumns, true, true>(sums, a, b + kLow);
-    ptx::wgmma<__half, kColumns, true, true>(sums, a + kStep, b + kLow + kStep);
-    ptx::wgmma<__half, kColumns, true, true>(sums, a, b);
-    ptx::wgmma<__half, kColumns, true, true>(sums, a + kStep, b + kStep);
-  }
-};
 
 struct UnscaledOutput : TmaOutput<float> {
   __device__ float4 finished(float4 sums, int row, int column) const {
@@ -70,7 +55,7 @@ bool can_emulate(const MatrixProduct& product) {
   return is_hopper() && rows_are_aligned(product.c, product.n) && product.k >= kLeastDepth && product.k <= kMostDepth;
 }
 
-Launch prepare_emulated(const Setup& setup, const MatrixProduct& product) {
+Launch prepare_emulated(const Setup& setup, const std::string& label, const MatrixProduct& product) {
   const Pieces a(setup, product.a, product.m, product.k, !product.transpose_a);
   const Pieces b(setup, product.b, product.n, product.k, product.transpose_b);
   const Workspace<Verdict> verdict(setup, 1);
@@ -86,18 +71,18 @@ Launch prepare_emulated(const Setup& setup, const MatrixProduct& product) {
 
   setup.device->fill(verdict.data(), 0, sizeof(Verdict));
   using Matrix = TmaMatrix<__half, true>;
-  const PersistentProduct<Matrix, Matrix, TmaEpilogue<UnscaledOutput>, PromotingMethod<ThreeProducts>> pieces{
+  const PersistentProduct<Matrix, Matrix, TmaEpilogue<UnscaledOutput>, PromotingMethod<ThreeProducts<__half>>> pieces{
       {product.m, product.n, a.matrix().depth},
       Matrix(a.matrix()),
       Matrix(b.matrix()),
       {{product.c, product.m, product.n}, a.split().scales, b.split().scales},
       needs_strict};
-  sequence.add(fastest_of(setup, pieces.candidates<kTile128x128, kTile256x128>(setup, "")));
+  sequence.add(fastest_of(setup, pieces.candidates<kTile128x128, kTile256x128>(setup, label)));
 
   setup.device->fill(&verdict.data()->needs_strict, 1, sizeof(int));
   MatrixProduct strict = product;
   strict.only_if = needs_strict;
-  sequence.add(prepare_product(setup, "or ", strict));
+  sequence.add(fastest_of(setup, fp32_products(setup, label + "or ", strict)));
   return sequence.launch();
 }
 

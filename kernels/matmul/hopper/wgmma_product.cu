@@ -50,7 +50,6 @@ std::vector<Candidate> persistent_products(const Setup& setup, const std::string
 
 BENCH_INSTANTIATE(__half);
 BENCH_INSTANTIATE(__nv_bfloat16);
-BENCH_INSTANTIATE(__half, float);
-BENCH_INSTANTIATE(__nv_bfloat16, float);
+#undef BENCH_INSTANTIATE
 
 }  // namespace bench::gpu

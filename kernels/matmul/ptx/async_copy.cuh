@@ -1,4 +1,4 @@
-// Asynchronous copies from global to shared memory, 16 bytes a thread (cp.async).
+// Asynchronous copies from global to shared memory, of up to 16 bytes a thread (cp.async).
 #pragma once
 
 #include "kernels/matmul/ptx/architecture.cuh"
@@ -23,9 +23,13 @@ __device__ __forceinline__ void copy_async(unsigned to, const void* from) {
 #endif
 }
 
-__device__ __forceinline__ void wait_for_all_copies() {
+/// The same for a Value of 4, 8 or 16 bytes, through the L1.
+template <class Value>
+__device__ __forceinline__ void copy_value_async(unsigned to, const Value* from) {
 #if __CUDA_ARCH__ >= 800
-  asm volatile("cp.async.wait_all;" ::: "memory");
+  asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(to), "l"(from), "n"(sizeof(Value)) : "memory");
+#else
+  *shared_pointer<Value>(to) = *from;
 #endif
 }
 
@@ -36,12 +40,18 @@ __device__ __forceinline__ void copy_async(void* to, const void* from, bool vali
 }
 
 /// Ends a group of copies.
-__device__ __forceinline__ void commit_copies() { BENCH_FROM_SM80(asm volatile("cp.async.commit_group;")); }
+__device__ __forceinline__ void commit_copies() {
+#if __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.commit_group;" ::: "memory");
+#endif
+}
 
 /// Waits for all but the last kStillPending of this thread's groups.
 template <int kStillPending>
 __device__ __forceinline__ void wait_for_copies() {
-  BENCH_FROM_SM80(asm volatile("cp.async.wait_group %0;" ::"n"(kStillPending) : "memory"));
+#if __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.wait_group %0;" ::"n"(kStillPending) : "memory");
+#endif
 }
 
 }  // namespace bench::gpu::ptx

@@ -40,12 +40,22 @@ __device__ __forceinline__ void arrive_at_peer(int peer, unsigned barrier) {
       "r"(peer) : "memory"));
 }
 
+/// The address by which this block reaches the same place in the peer's shared memory.
+__device__ __forceinline__ unsigned at_peer(int peer, unsigned address) {
+  BENCH_FROM_SM90(asm volatile("mapa.shared::cluster.u32 %0, %0, %1;" : "+r"(address) : "r"(peer)));
+  return address;
+}
+
+/// Writes to a peer's shared memory, and counts the bytes on its barrier. Both addresses come from `at_peer`.
+__device__ __forceinline__ void store_at_peer(unsigned to, uint4 words, unsigned barrier) {
+  BENCH_FROM_SM90(asm volatile(
+      "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v4.b32 [%0], {%2,%3,%4,%5}, [%1];" ::"r"(to),
+      "r"(barrier), "r"(words.x), "r"(words.y), "r"(words.z), "r"(words.w) : "memory"));
+}
+
 /// Writes to the same place in the shared memory of the cluster's block `peer`, and counts the bytes on its barrier.
 __device__ __forceinline__ void store_to_peer(int peer, unsigned to, uint4 words, unsigned barrier) {
-  BENCH_FROM_SM90(asm volatile(
-      "{ .reg .u32 a, b; mapa.shared::cluster.u32 a, %0, %2; mapa.shared::cluster.u32 b, %1, %2;"
-      "  st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v4.b32 [a], {%3,%4,%5,%6}, [b]; }" ::"r"(to),
-      "r"(barrier), "r"(peer), "r"(words.x), "r"(words.y), "r"(words.z), "r"(words.w) : "memory"));
+  store_at_peer(at_peer(peer, to), words, at_peer(peer, barrier));
 }
 
 }  // namespace bench::gpu::ptx

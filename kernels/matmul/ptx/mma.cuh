@@ -32,20 +32,22 @@ __device__ __forceinline__ void store_matrices(unsigned row, uint4 words) {
                                "r"(words.y), "r"(words.z), "r"(words.w) : "memory"));
 }
 
-#define BENCH_MMA(type)                                                                                           \
-  BENCH_FROM_SM80(asm volatile("mma.sync.aligned.m16n8k16.row.col.f32." type "." type ".f32 "                     \
+#define BENCH_MMA(depth, type)                                                                                    \
+  BENCH_FROM_SM80(asm volatile("mma.sync.aligned.m16n8k" #depth ".row.col.f32." type "." type ".f32 "            \
                                "{%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};" : "+f"(sums.x),            \
                                "+f"(sums.y), "+f"(sums.z), "+f"(sums.w) : "r"(a.x), "r"(a.y), "r"(a.z), "r"(a.w), \
                                "r"(b.x), "r"(b.y)))
 
-/// sums[16,8] += a[16,16] · b[16,8]. Lane l gets the columns 2(l % 4) and the next, of the rows l / 4 (x, y) and
-/// l / 4 + 8 (z, w).
+/// sums[16,8] += a[16,depth] · b[depth,8]. The depth is 32 bytes of Element, and float is multiplied as tf32. Lane l
+/// gets the columns 2(l % 4) and the next, of the rows l / 4 (x, y) and l / 4 + 8 (z, w).
 template <class Element>
 __device__ __forceinline__ void mma(float4& sums, uint4 a, uint2 b) {
   if constexpr (std::is_same_v<Element, __half>) {
-    BENCH_MMA("f16");
+    BENCH_MMA(16, "f16");
+  } else if constexpr (std::is_same_v<Element, __nv_bfloat16>) {
+    BENCH_MMA(16, "bf16");
   } else {
-    BENCH_MMA("bf16");
+    BENCH_MMA(8, "tf32");
   }
 }
 

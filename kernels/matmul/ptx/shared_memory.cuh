@@ -51,8 +51,10 @@ __device__ __forceinline__ void store_shared(unsigned address, float2 value) {
   asm volatile("st.shared.v2.f32 [%0], {%1,%2};" ::"r"(address), "f"(value.x), "f"(value.y) : "memory");
 }
 
-__device__ __forceinline__ void store_shared(unsigned address, unsigned word) {
-  asm volatile("st.shared.u32 [%0], %1;" ::"r"(address), "r"(word) : "memory");
+__device__ __forceinline__ void store_shared(unsigned address, uint4 words) {
+  asm volatile("st.shared.v4.u32 [%0], {%1,%2,%3,%4};" ::"r"(address), "r"(words.x), "r"(words.y), "r"(words.z),
+               "r"(words.w)
+               : "memory");
 }
 
 }  // namespace bench::gpu::ptx

@@ -32,8 +32,5 @@ std::vector<Candidate> mma_products(const Setup& setup, const std::string& label
 
 template std::vector<Candidate> mma_products(const Setup&, const std::string&, const TensorCoreProduct<__half>&);
 template std::vector<Candidate> mma_products(const Setup&, const std::string&, const TensorCoreProduct<__nv_bfloat16>&);
-template std::vector<Candidate> mma_products(const Setup&, const std::string&, const TensorCoreProduct<__half, float>&);
-template std::vector<Candidate> mma_products(const Setup&, const std::string&,
-                                             const TensorCoreProduct<__nv_bfloat16, float>&);
 
 }  // namespace bench::gpu

@@ -1,0 +1,58 @@
+// Multiplies the inputs of all steps with their weights, in one product for each direction.
+#include "kernels/lstm/cuda_layer.cuh"
+#include "kernels/lstm/plain_product.cuh"
+#include "kernels/matmul/padded.cuh"
+
+namespace bench::lstm {
+namespace {
+
+using namespace gpu;
+
+/// A plain matrix with rows of this length.
+struct MatrixOrder {
+  int length;
+  bool is_k_major;
+
+  __device__ int2 operator()(int vector, int element, int size) const {
+    const int row = vector * size / length;
+    const int along = vector * size % length + element;
+    return is_k_major ? int2{row, along} : int2{along, row};
+  }
+};
+
+}  // namespace
+
+template <class Element>
+InputWeights<Element>::InputWeights(const Setup& setup, const OwnLayer<Element>& layer)
+    : columns_(kGates * layer.units()),
+      depth_(round_up(layer.input, Vector<Element>::kSize)),
+      packed_(setup, WeightMatrix<Element>{layer.parameters, depth_},
+              MatrixOrder{kIsKMajor ? depth_ : columns_, kIsKMajor}, layer.directions, columns_, depth_) {}
+
+template <class Element>
+Launch prepare_projection(const Setup& setup, const OwnLayer<Element>& layer, const InputWeights<Element>& weights,
+                          const std::string& label) {
+  const Index columns = kGates * layer.units();
+  Sequence sequence(setup);
+  sequence.add({[weights] { weights.refresh(); }});
+  const MatrixOperand<Element> x = aligned_operand(sequence, layer.x, layer.rows(), layer.input, true);
+  for (int direction = 0; direction < layer.directions; ++direction) {
+    sequence.add(prepare_plain<Element>(sequence.setup(), label,
+                                        {layer.rows(), columns, weights.depth(), x,
+                                         {weights.data(direction), columns, weights.depth(), weights.kIsKMajor},
+                                         reinterpret_cast<Element*>(layer.gates) + direction * layer.rows() * columns},
+                                        Spread::narrow));
+  }
+  return sequence.launch();
+}
+
+#define BENCH_INSTANTIATE(Element)     \
+  template class InputWeights<Element>; \
+  template Launch prepare_projection(const Setup&, const OwnLayer<Element>&, const InputWeights<Element>&, const std::string&)
+
+BENCH_INSTANTIATE(float);
+BENCH_INSTANTIATE(__half);
+BENCH_INSTANTIATE(__nv_bfloat16);
+#undef BENCH_INSTANTIATE
+
+}  // namespace bench::lstm

@@ -1,0 +1,60 @@
+// The PTX instructions that only the recurrence needs.
+#pragma once
+
+#include "kernels/backends/cuda/kernel.cuh"
+
+// NOLINTBEGIN(misc-unused-parameters, misc-const-correctness, bugprone-branch-clone)
+
+namespace bench::gpu::ptx {
+
+/// Returns its argument through a shuffle that the compiler cannot see through. The compiler then keeps the value in a
+/// register, and does not compute it again inside a loop. All lanes of a warp must call it.
+__device__ __forceinline__ int in_register(int value) { return __shfl_sync(kAllLanes, value, threadIdx.x % kWarp); }
+
+__device__ __forceinline__ void sleep(unsigned nanoseconds) {
+#if __CUDA_ARCH__ >= 700
+  __nanosleep(nanoseconds);
+#endif
+}
+
+/// Waits until so many of the block's threads have come to the barrier of this number. Number 0 is __syncthreads.
+__device__ __forceinline__ void wait_at(int barrier, int threads) {
+  asm volatile("bar.sync %0, %1;" ::"r"(barrier), "r"(threads) : "memory");
+}
+
+/// Counts at the barrier, and goes on.
+__device__ __forceinline__ void pass_by(int barrier, int threads) {
+  asm volatile("bar.arrive %0, %1;" ::"r"(barrier), "r"(threads) : "memory");
+}
+
+/// A load of what other blocks may write while this kernel runs.
+__device__ __forceinline__ uint4 load_relaxed(const void* from) {
+  uint4 words;
+  asm volatile("ld.volatile.global.v4.u32 {%0,%1,%2,%3}, [%4];"
+               : "=r"(words.x), "=r"(words.y), "=r"(words.z), "=r"(words.w)
+               : "l"(from)
+               : "memory");
+  return words;
+}
+
+/// A store that other blocks may read while this kernel runs.
+template <class Value>
+__device__ __forceinline__ void store_relaxed(void* to, Value value) {
+  uint4 words{};
+  memcpy(&words, &value, sizeof value);
+  if constexpr (sizeof(Value) == 2) {
+    asm volatile("st.volatile.global.u16 [%0], %1;" ::"l"(to), "h"(static_cast<std::uint16_t>(words.x)) : "memory");
+  } else if constexpr (sizeof(Value) == 4) {
+    asm volatile("st.volatile.global.u32 [%0], %1;" ::"l"(to), "r"(words.x) : "memory");
+  } else if constexpr (sizeof(Value) == 8) {
+    asm volatile("st.volatile.global.v2.u32 [%0], {%1,%2};" ::"l"(to), "r"(words.x), "r"(words.y) : "memory");
+  } else {
+    asm volatile("st.volatile.global.v4.u32 [%0], {%1,%2,%3,%4};" ::"l"(to), "r"(words.x), "r"(words.y), "r"(words.z),
+                 "r"(words.w)
+                 : "memory");
+  }
+}
+
+}  // namespace bench::gpu::ptx
+
+// NOLINTEND(misc-unused-parameters, misc-const-correctness, bugprone-branch-clone)

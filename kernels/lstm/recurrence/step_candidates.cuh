@@ -1,0 +1,75 @@
+// The ways to run a pass with one launch for each step.
+#pragma once
+
+#include "kernels/lstm/recurrence/step_kernel.cuh"
+#include "kernels/lstm/recurrence/weights.cuh"
+#include "kernels/sdk/tuning.hpp"
+
+namespace bench::lstm {
+
+template <class Pass>
+class StepCandidates {
+  using Element = typename Pass::Element;
+
+ public:
+  /// `x` is empty unless the one step multiplies it itself.
+  StepCandidates(Setup setup, const Pass& pass, Rows<Element> x = {}) : setup_(std::move(setup)), pass_(pass), x_(x) {}
+
+  /// Of the tiles, those that suit the batch: neither mostly padding, nor a small part of it.
+  template <class... Tiles>
+  [[nodiscard]] std::vector<Candidate> of() const {
+    constexpr int kMostRowTiles = 16;
+    const int most = std::max(2 * pass_.layer.batch, std::min({Tiles::kRows...}));
+    const int least = std::min(ceil_div(pass_.layer.batch, kMostRowTiles), std::max({Tiles::kRows...}) / 2);
+    std::vector<Candidate> all;
+    const auto consider = [&]<class Tile>(std::type_identity<Tile>) {
+      if (Tile::kRows < least || Tile::kRows > most) return;
+      const dim3 blocks(ceil_div(pass_.layer.batch, Tile::kRows),
+                        ceil_div(pass_.layer.hidden * kColumnsPerUnit<Pass>, Tile::kColumns), pass_.layer.directions);
+      const auto pack = [*this, columns = blocks.y * Tile::kColumns] {
+        WeightMatrix<Element> weights = pass_.weights();
+        weights.input_depth = spans_of(x_.length) * kSpan;
+        return PackedWeights(setup_, weights, Tile::order(all_spans()), pass_.layer.directions, columns,
+                             all_spans() * kSpan);
+      };
+      for (const unsigned warps : {8U, 4U}) {
+        const gpu::Grid grid{blocks, warps * gpu::kWarp, gpu::stream_of(setup_), warps * StepStages<Tile>::kWarpBytes};
+        all.push_back({std::string(Pass::kLabel) + "step " + std::to_string(Tile::kRows) + "x" +
+                           std::to_string(Tile::kColumns) + (Tile::kUsesTensorCores ? " mma" : " fma") + " warps " +
+                           std::to_string(warps),
+                       [*this, grid, pack] { return build(single_step<Tile, Pass>, grid, pack); }});
+      }
+    };
+    (consider(std::type_identity<Tiles>{}), ...);
+    return all;
+  }
+
+ private:
+  static constexpr int kSpan = kSpanBytes / sizeof(Element);
+
+  static int spans_of(int length) { return ceil_div(length, kSpan); }
+  [[nodiscard]] int all_spans() const { return spans_of(x_.length) + spans_of(pass_.layer.hidden * kSentPerUnit<Pass>); }
+
+  [[nodiscard]] std::function<void()> build(void (*kernel)(Pass, StepPlan<Element>), const gpu::Grid& grid,
+                                            const std::function<PackedWeights()>& pack) const {
+    if (grid.blocks.y > gpu::kMostGridRows) throw Unsupported("too many hidden units");
+    gpu::allow_shared_bytes(kernel, grid.shared_bytes);
+    const gpu::Workspace<float> carries(setup_, pass_.layer.steps > 1 ? grid.blocks.z * pass_.layer.state() : 0);
+    return [=, pass = pass_, x = x_, packed_spans = all_spans(), weights = pack()] {
+      const bool is_repacked = weights.refresh();
+      for (int step = 0; step < pass.layer.steps; ++step) {
+        const Rows<Element> messages = pass.messages(step);
+        const int x_spans = spans_of(x.length);
+        const StepPlan<Element> plan{
+            step, x, messages, x_spans, x_spans + spans_of(messages.length), packed_spans, weights.data(), carries.data()};
+        is_repacked && step == 0 ? gpu::launch(kernel, grid, pass, plan) : gpu::launch_early(kernel, grid, pass, plan);
+      }
+    };
+  }
+
+  Setup setup_;
+  Pass pass_;
+  Rows<Element> x_;
+};
+
+}  // namespace bench::lstm
