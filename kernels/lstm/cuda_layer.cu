@@ -17,7 +17,10 @@ Launch prepare_recurrence(const Setup& setup, const OwnLayer<Element>& layer, Te
   const auto allows = [&](Technique one) { return technique == Technique::any || technique == one; };
   std::vector<Candidate> all;
   if (layer.gates != nullptr && allows(Technique::cluster)) all = cluster_recurrences(setup, layer);
-  if (layer.gates != nullptr && allows(Technique::grid)) all = joined({all, grid_recurrences(setup, layer)});
+  // The others divide a small layer among too few blocks, or have too long a step.
+  if (constexpr int kSmall = 256; !all.empty() && layer.hidden <= kSmall) return fastest_of(setup, all);
+  if (layer.gates != nullptr && allows(Technique::grid))
+    all = joined({all, polled_recurrences(setup, layer), pipelined_recurrences(setup, layer)});
   if (allows(Technique::step) && steps_may_win(all, layer.batch)) all = joined({all, step_recurrences(setup, layer)});
   if (all.empty()) throw Unsupported("this GPU cannot hold the weights that way");
   return fastest_of(setup, all);

@@ -68,9 +68,13 @@ enum class Technique : std::uint8_t { any, step, grid, cluster, overlap };
 template <class Element>
 std::vector<Candidate> cluster_recurrences(const Setup& setup, const OwnLayer<Element>& layer);
 
-/// The same with the weights spread over the whole grid.
+/// The same with the weights spread over the whole grid, for few batch rows.
 template <class Element>
-std::vector<Candidate> grid_recurrences(const Setup& setup, const OwnLayer<Element>& layer);
+std::vector<Candidate> polled_recurrences(const Setup& setup, const OwnLayer<Element>& layer);
+
+/// The same for many batch rows, on Hopper.
+template <class Element>
+std::vector<Candidate> pipelined_recurrences(const Setup& setup, const OwnLayer<Element>& layer);
 
 /// One launch for each step.
 template <class Element>

@@ -40,7 +40,7 @@ Launch prepare_projection(const Setup& setup, const OwnLayer<Element>& layer, co
     sequence.add(prepare_plain<Element>(sequence.setup(), label,
                                         {layer.rows(), columns, weights.depth(), x,
                                          {weights.data(direction), columns, weights.depth(), weights.kIsKMajor},
-                                         reinterpret_cast<Element*>(layer.gates) + direction * layer.rows() * columns},
+                                         reinterpret_cast<Element*>(layer.gates) + direction * layer.rows() * columns, direction + 1 == layer.directions},
                                         Spread::narrow));
   }
   return sequence.launch();

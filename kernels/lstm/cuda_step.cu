@@ -11,10 +11,10 @@ std::vector<Candidate> step_recurrences(const Setup& setup, const OwnLayer<Eleme
                              {layer.x, layer.gates == nullptr ? layer.input : 0, layer.input, 0});
   if constexpr (std::is_same_v<Element, float>) {
     const std::vector<Candidate> strict =
-        steps.template of<SimtTile<float, 4, 1>, SimtTile<float, 4, 4>, SimtTile<float, 4, 8>, SimtTile<float, 4, 16>,
+        steps.template of<SimtTile<float, 2, 1>, SimtTile<float, 4, 1>, SimtTile<float, 4, 4>, SimtTile<float, 4, 8>, SimtTile<float, 4, 16>,
                           SimtTile<float, 4, 32>, SimtTile<float, 4, 64>, SimtTile<float, 8, 32>, SimtTile<float, 8, 64>>();
     if (!may_emulate(setup)) return strict;
-    return gpu::joined({steps.template of<TensorTile<float, 2, 4>, TensorTile<float, 4, 4>, TensorTile<float, 4, 8>>(), strict});
+    return gpu::joined({steps.template of<TensorTile<float, 2, 2>, TensorTile<float, 4, 4>>(), strict});
   } else {
     if constexpr (std::is_same_v<Element, __half>) {
       if (gpu::kernel_capability() < 80) return steps.template of<SimtTile<__half, 4, 4>>();

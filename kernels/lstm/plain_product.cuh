@@ -16,8 +16,8 @@ Launch prepare_plain(const Setup& setup, const std::string& label, const gpu::Te
   if constexpr (sizeof(Element) == 2) {
     return fastest_of(setup, tensor_core_products(setup, label, product));
   } else {
-    const auto [m, n, k, a, b, c] = product;
-    const MatrixProduct plain{m, n, k, a.data, !a.is_k_major, b.data, b.is_k_major, c};
+    const auto [m, n, k, a, b, c, admits_next] = product;
+    const MatrixProduct plain{m, n, k, a.data, !a.is_k_major, b.data, b.is_k_major, c, nullptr, admits_next};
     const auto strict = [&] {
       return fastest_of(setup, joined({hopper_fp32_products(setup, label, plain), fp32_products(setup, label, plain)}));
     };

@@ -1,1 +1,2 @@
 bench_implement(cuda cuda.cu cuda_backward.cu)
+bench_implement(hopper cuda_pipelined.cu)

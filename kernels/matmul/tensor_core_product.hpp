@@ -1,5 +1,4 @@
-// The fp16 or bf16 product of plain matrices on tensor cores. The output has the operands' type; if both operands are
-// K-major it may also be fp32.
+// The fp16 or bf16 product of plain matrices on tensor cores.
 #pragma once
 
 #include <string>
@@ -24,44 +23,41 @@ struct TensorCoreProduct {
   Index m, n, k;
   MatrixOperand<Element> a, b;
   Output* c;
+  bool admits_next = false;  ///< As in MatrixProduct.
 };
 
 // Each of these lists the candidates of one technique. `label` prefixes their names, to tell them from the other parts
 // of the same launch.
 
-template <class Element, class Output>
+template <class Element>
 std::vector<Candidate> mma_products(const Setup& setup, const std::string& label,
-                                    const TensorCoreProduct<Element, Output>& product);
+                                    const TensorCoreProduct<Element>& product);
 
 /// Empty on cards other than Hopper.
-template <class Element, class Output>
+template <class Element>
 std::vector<Candidate> wgmma_products(const Setup& setup, const std::string& label,
-                                      const TensorCoreProduct<Element, Output>& product);
+                                      const TensorCoreProduct<Element>& product);
 
 /// Empty on cards other than Hopper, and if the rows of c are not whole 16-byte vectors.
-template <class Element, class Output>
+template <class Element>
 std::vector<Candidate> persistent_products(const Setup& setup, const std::string& label,
-                                           const TensorCoreProduct<Element, Output>& product, bool in_clusters);
+                                           const TensorCoreProduct<Element>& product, bool in_clusters);
 
 /// The candidates of all techniques, with those most likely to win first.
-template <class Element, class Output>
+template <class Element>
 std::vector<Candidate> tensor_core_products(const Setup& setup, const std::string& label,
-                                            const TensorCoreProduct<Element, Output>& product) {
+                                            const TensorCoreProduct<Element>& product) {
   return joined({persistent_products(setup, label, product, true), persistent_products(setup, label, product, false),
                  wgmma_products(setup, label, product), mma_products(setup, label, product)});
 }
 
 /// Calls `function.operator()<kLeftIsKMajor, kRightIsKMajor>()`.
-template <class Element, class Output>
-std::vector<Candidate> with_layouts(const TensorCoreProduct<Element, Output>& product, const auto& function) {
-  if (product.a.is_k_major && product.b.is_k_major) return function.template operator()<true, true>();
-  if constexpr (std::is_same_v<Element, Output>) {
-    if (product.a.is_k_major) return function.template operator()<true, false>();
-    return product.b.is_k_major ? function.template operator()<false, true>()
-                                : function.template operator()<false, false>();
-  } else {
-    throw std::logic_error("a product with fp32 output got an MN-major operand");
+template <class Element>
+std::vector<Candidate> with_layouts(const TensorCoreProduct<Element>& product, const auto& function) {
+  if (product.a.is_k_major) {
+    return product.b.is_k_major ? function.template operator()<true, true>() : function.template operator()<true, false>();
   }
+  return product.b.is_k_major ? function.template operator()<false, true>() : function.template operator()<false, false>();
 }
 
 }  // namespace bench::gpu

@@ -6,6 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 from harness import BARE, BRIEF, ROOT, BenchTest, exit_unless_gpu, rounds_of, unmeasured
 
+BEST_OWN = ["--backend=cuda", "--filter=/cuda$"]
+BOTH_FP32 = ["fp32", "fp32e"]
 OPERATIONS = {"add", "gemm", "conv", "lstm_step", "lstm_seq", "lstm_train", "pool", "batchnorm", "activation", "copy"}
 OPERATIONS |= {"layernorm", "softmax", "attention"}
 OF_LIBRARIES = {"gru_seq", "gru_train"}
@@ -88,9 +90,47 @@ class Gpu(BenchTest):
             for name in emulated:
                 self.assertLessEqual(errors[name], 2 * errors[name.replace("fp32e", "fp32")], f"{name} on {data}")
 
+    def test_an_emulated_lstm_errs_at_most_twice_as_much_as_a_strict_one(self):
+        problems = [
+            "lstm_seq/input:512/hidden:768/batch:32/steps:20/layers:2",
+            "lstm_seq/input:256/hidden:1536/batch:64/steps:4",
+            "lstm_train/input:200/hidden:768/batch:32/steps:50",
+            "lstm_train/input:104/hidden:512/batch:32/steps:20/layers:2/directions:2",
+        ]
+        for data in ["uniform", "normal", "wide"]:
+            arguments = [f"--problem={problem}/{precision}" for problem in problems for precision in BOTH_FP32]
+            cases = self.json("verify", "--require-gpu", *BEST_OWN, f"--data={data}", *arguments)["cases"]
+            errors = {case["name"]: case["relative_error"] for case in cases}
+            for problem in problems:
+                strict, emulated = (errors[f"{problem}/{precision}/cuda"] for precision in BOTH_FP32)
+                self.assertLessEqual(emulated, 2 * strict, f"{problem} on {data}")
+
+    def verify_every_variant(self, count, *problems):
+        names = self.verified(*BEST_OWN, "--variants", *(f"--problem={problem}" for problem in problems))
+        self.assertEqual(len(names), count)
+
+    def test_lstm_sequences_of_every_kernels_size(self):
+        hidden = "31,90,121,150,190,222,255,301,383,433,511,650,767,1001,1150,1501,2041"
+        self.verify_every_variant(153, f"lstm_seq/input:9/hidden:{hidden}/batch:1,3,37/steps:4/fp32,fp32e,fp16")
+
+    def test_lstm_training_of_every_kernels_size(self):
+        sizes = "input:9/hidden:121,255,511,767,1001,1150/batch:3,21/steps:3/directions:1,2"
+        self.verify_every_variant(48, f"lstm_train/{sizes}/fp32,fp16")
+
+    def test_lstm_steps_of_every_tiles_size(self):
+        self.verify_every_variant(84, "lstm_step/input:7,130/hidden:37,600/batch:1,2,5,9,17,33,130/fp32,fp32e,fp16")
+
+    def test_both_directions_of_large_batches_and_long_sequences(self):
+        self.verify_every_variant(
+            12,
+            "lstm_seq/input:9/hidden:121,301,511,767,1001/batch:70/steps:3/directions:2/fp32e,bf16",
+            "lstm_seq/input:8/hidden:520/batch:5/steps:700/directions:2/fp16",
+            "lstm_train/input:8/hidden:130/batch:40/steps:150/directions:2/fp32",
+        )
+
     def test_persistent_kernels_repeat(self):
-        problem = "--problem=lstm_seq/input:32/hidden:256/batch:19/steps:12/fp32"
-        self.assertGreaterEqual(len(self.verified(problem, "--backend=cuda", "--repeat=1000")), 3)
+        problem = "--problem=lstm_seq/input:32/hidden:256,700/batch:19/steps:12/fp32"
+        self.assertGreaterEqual(len(self.verified(problem, "--backend=cuda", "--repeat=1000")), 6)
 
     def test_the_doctor_proves_the_stack_and_finds_hidden_devices(self):
         report = self.json("doctor")

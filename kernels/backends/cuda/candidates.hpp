@@ -3,6 +3,7 @@
 #include <initializer_list>
 #include <vector>
 
+#include "kernels/sdk/cuda.hpp"
 #include "kernels/sdk/tuning.hpp"
 
 namespace bench::gpu {
@@ -12,6 +13,10 @@ inline std::vector<Candidate> joined(std::initializer_list<std::vector<Candidate
   std::vector<Candidate> all;
   for (const std::vector<Candidate>& kind : kinds) all.insert(all.end(), kind.begin(), kind.end());
   return all;
+}
+
+inline bool fits_in_shared_memory(int block_bytes) {
+  return block_bytes <= device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin);
 }
 
 /// The fastest of several ways, each of which tunes its own parts as it is built.

@@ -1,14 +1,16 @@
-// The multipliers of the grid recurrence. Each of a block's warps holds all the block's columns over its own slice of
+// The multipliers of the grid recurrences. Each of a block's warps holds all the block's columns over its own slice of
 // the message's length, so it needs that slice alone and waits for no other warp. A multiplier gives:
 //   kColumns, kSlice   the block's columns, and the elements of a warp's slice
 //   part_bytes(rows)   the size of a warp's part of a slot
 //   place(row, k)      where in that part an element is
-//   multiply           takes a delivery, and writes the sums as floats [row,kPitch]
+//   multiply_polled    multiplies a part as it arrives in global memory, and writes the sums as floats [row,kPitch]
+//   multiply_staged    the same for a part in shared memory; it calls `release` when it has read that
 #pragma once
 
-#include "kernels/lstm/recurrence/mailbox.cuh"
+#include "kernels/lstm/recurrence/polling.cuh"
 #include "kernels/lstm/recurrence/simt_span.cuh"
 #include "kernels/lstm/recurrence/tensor_span.cuh"
+#include "kernels/matmul/ptx/async_copy.cuh"
 
 namespace bench::lstm {
 
@@ -37,6 +39,9 @@ class HeldWeights {
     }
     gpu::ptx::commit_copies();
   }
+
+  /// Must come before their first use.
+  __device__ static void await() { gpu::ptx::wait_for_copies<0>(); }
 
   __device__ __forceinline__ uint4 operator[](int i) const {
     return is_shared(i) ? gpu::ptx::load_shared<uint4>(shared_ + shared_before(i) * kWarpVectorBytes)
@@ -69,21 +74,32 @@ struct TensorMultiplier {
     return byte / kSpanBytes * kWarpVectorBytes + row * kSpanBytes + byte % kSpanBytes;
   }
 
-  __device__ __forceinline__ static void multiply(const Weights& weights, const Delivery<Element>& delivery, int rows,
-                                                  unsigned /*inbox*/, unsigned to) {
-    constexpr int kAtOnce = kSpans > 12 ? kSpans / 2 : kSpans;
+  /// `from` is the lane's first vector.
+  __device__ __forceinline__ static void multiply_polled(const Weights& weights, const char* from, int rows,
+                                                         unsigned /*inbox*/, unsigned to) {
+    uint4 messages[kSpans];
+    poll<Element>(messages, from, [&](int) { return static_cast<int>(threadIdx.x % gpu::kWarp) < 4 * rows; });
+    multiply(weights, messages, to);
+  }
+
+  __device__ __forceinline__ static void multiply_staged(const Weights& weights, unsigned part, int /*rows*/, unsigned to,
+                                                         auto release) {
+    uint4 messages[kSpans];
+#pragma unroll
+    for (int i = 0; i < kSpans; ++i)
+      messages[i] = gpu::ptx::load_shared<uint4>(part + i * kWarpVectorBytes + threadIdx.x % gpu::kWarp * 16);
+    release();
+    multiply(weights, messages, to);
+  }
+
+ private:
+  __device__ __forceinline__ static void multiply(const Weights& weights, const uint4 (&messages)[kSpans], unsigned to) {
     constexpr int kChains = sizeof(Element) == 2 ? ceil_div(4, kTiles) : 1;  // To hide the latency of mma.
-    const bool has_row = static_cast<int>(threadIdx.x % gpu::kWarp) < 4 * rows;
     float4 sums[kChains][kTiles] = {};
 #pragma unroll
-    for (int first = 0; first < kSpans; first += kAtOnce) {
-      uint4 messages[kAtOnce];
-      delivery.take(messages, first, [&](int) { return has_row; });
-#pragma unroll
-      for (int i = 0; i < kAtOnce; ++i) {
-        multiply_on_tensor_cores<Element, kTiles, 1>(
-            sums[i % kChains], [&](int at) { return weights[(first + i) * 2 * kTiles + at]; }, messages + i);
-      }
+    for (int span = 0; span < kSpans; ++span) {
+      multiply_on_tensor_cores<Element, kTiles, 1>(
+          sums[span % kChains], [&](int at) { return weights[span * 2 * kTiles + at]; }, messages + span);
     }
 #pragma unroll
     for (int tile = 0; tile < kTiles; ++tile) {
@@ -109,22 +125,29 @@ struct SimtMultiplier {
   __host__ __device__ static int part_bytes(int rows) { return round_up(rows * kRowBytes, 128); }
   __device__ static int place(int row, int k) { return row * kRowBytes + k * sizeof(float); }
 
-  __device__ __forceinline__ static void multiply(const Weights& weights, const Delivery<float>& delivery, int rows,
-                                                  unsigned inbox, unsigned to) {
-    if (rows == 1) {
-      receive<ceil_div(kRowBytes, kWarpVectorBytes)>(delivery, 0, 1, inbox);
-      __syncwarp();
-      return multiply_rows<1>(weights, inbox, to);
+  __device__ __forceinline__ static void multiply_polled(const Weights& weights, const char* from, int rows,
+                                                         unsigned inbox, unsigned to) {
+    constexpr int kForTwoRows = ceil_div(2 * kRowBytes, kWarpVectorBytes);
+    constexpr int kAtOnce = kRowBytes < 512 ? kTileRows * kRowBytes / kWarpVectorBytes : 8;
+    if (rows <= 2) {
+      receive<kForTwoRows>(from, rows * kRowBytes, inbox);
+    } else {
+#pragma unroll 1
+      for (int at = 0; at < rows * kRowBytes; at += kAtOnce * kWarpVectorBytes)
+        receive<kAtOnce>(from + at, rows * kRowBytes - at, inbox + at);
     }
-    constexpr int kAtOnce = kRowBytes > 512 ? 6 : 4;
-#pragma unroll 1
-    for (int first = 0; first * kWarpVectorBytes < rows * kRowBytes; first += kAtOnce)
-      receive<kAtOnce>(delivery, first, rows, inbox);
     __syncwarp();
+    multiply_staged(weights, inbox, rows, to, [] {});
+  }
+
+  __device__ __forceinline__ static void multiply_staged(const Weights& weights, unsigned part, int rows, unsigned to,
+                                                         auto release) {
+    if (rows % 2 == 1)
+      multiply_rows<1>(weights, part + (rows - 1) * kRowBytes, to + (rows - 1) * kPitch * sizeof(float));
 #pragma unroll 1
-    for (; rows > 1; rows -= 2, inbox += 2 * kRowBytes, to += 2 * kPitch * sizeof(float))
-      multiply_rows<2>(weights, inbox, to);
-    if (rows == 1) multiply_rows<1>(weights, inbox, to);
+    for (; rows > 1; rows -= 2, part += 2 * kRowBytes, to += 2 * kPitch * sizeof(float))
+      multiply_rows<2>(weights, part, to);
+    release();
   }
 
  private:
@@ -132,14 +155,14 @@ struct SimtMultiplier {
   static constexpr int kHalf = kLaneColumns / 2;
 
   template <int kCount>
-  __device__ __forceinline__ static void receive(const Delivery<float>& delivery, int first, int rows, unsigned inbox) {
+  __device__ __forceinline__ static void receive(const char* from, int bytes, unsigned inbox) {
     const int own = threadIdx.x % gpu::kWarp * 16;
-    const auto is_wanted = [&](int i) { return i * kWarpVectorBytes + own < rows * kRowBytes; };
+    const auto is_wanted = [left = bytes - own](int i) { return i * kWarpVectorBytes < left; };
     uint4 vectors[kCount];
-    delivery.take(vectors, first, is_wanted);
+    poll<float>(vectors, from, is_wanted);
 #pragma unroll
     for (int i = 0; i < kCount; ++i) {
-      if (is_wanted(first + i)) gpu::ptx::store_shared(inbox + (first + i) * kWarpVectorBytes + own, vectors[i]);
+      if (is_wanted(i)) gpu::ptx::store_shared(inbox + i * kWarpVectorBytes + own, vectors[i]);
     }
   }
 
@@ -173,9 +196,11 @@ struct SimtMultiplier {
     }
     add_across_lanes(half, 4 * kColumnLanes);
     to += (own_row * kPitch + lane % kColumnLanes * kLaneColumns + (has_upper_half ? kHalf : 0)) * sizeof(float);
-    if (along >= 4 || along % 2 != own_row) return;
+    const bool stores = along < 4 && along % 2 == own_row;
 #pragma unroll
-    for (int i = 0; i < kHalf; ++i) gpu::ptx::store_shared(to + i * sizeof(float), half[i]);
+    for (int i = 0; i < kHalf; ++i) {
+      if (stores) gpu::ptx::store_shared(to + i * sizeof(float), half[i]);
+    }
   }
 };
 

@@ -11,20 +11,27 @@ namespace bench::gpu::ptx {
 /// register, and does not compute it again inside a loop. All lanes of a warp must call it.
 __device__ __forceinline__ int in_register(int value) { return __shfl_sync(kAllLanes, value, threadIdx.x % kWarp); }
 
-__device__ __forceinline__ void sleep(unsigned nanoseconds) {
+/// Call this before each further poll. A writer that is very late is being held up, for example by a debugging tool, and
+/// polling would slow it further.
+__device__ __forceinline__ void back_off(unsigned tries) {
 #if __CUDA_ARCH__ >= 700
-  __nanosleep(nanoseconds);
+  constexpr unsigned kQuickTries = 64;
+  if (tries > kQuickTries) __nanosleep(1U << min(tries - kQuickTries + 8, 20U));
 #endif
 }
 
-/// Waits until so many of the block's threads have come to the barrier of this number. Number 0 is __syncthreads.
-__device__ __forceinline__ void wait_at(int barrier, int threads) {
-  asm volatile("bar.sync %0, %1;" ::"r"(barrier), "r"(threads) : "memory");
+/// Counts up, and back to zero after `last`. Whoever sees the count also sees what this thread had seen.
+__device__ __forceinline__ void count_releasing(unsigned* counter, unsigned last) {
+  asm volatile("red.release.gpu.global.inc.u32 [%0], %1;" ::"l"(counter), "r"(last) : "memory");
 }
 
-/// Counts at the barrier, and goes on.
-__device__ __forceinline__ void pass_by(int barrier, int threads) {
-  asm volatile("bar.arrive %0, %1;" ::"r"(barrier), "r"(threads) : "memory");
+/// Waits for the count, after which bulk copies see what those who counted wrote.
+__device__ __forceinline__ void await_count(const unsigned* counter, unsigned least) {
+  for (unsigned count = 0, tries = 0; count < least; ++tries) {
+    back_off(tries);
+    asm volatile("ld.acquire.gpu.global.u32 %0, [%1];" : "=r"(count) : "l"(counter) : "memory");
+  }
+  asm volatile("fence.proxy.async.global;" ::: "memory");
 }
 
 /// A load of what other blocks may write while this kernel runs.

@@ -1,9 +1,9 @@
 // The ways to run a pass with one launch for each step.
 #pragma once
 
+#include "kernels/backends/cuda/candidates.hpp"
 #include "kernels/lstm/recurrence/step_kernel.cuh"
 #include "kernels/lstm/recurrence/weights.cuh"
-#include "kernels/sdk/tuning.hpp"
 
 namespace bench::lstm {
 
@@ -15,24 +15,30 @@ class StepCandidates {
   /// `x` is empty unless the one step multiplies it itself.
   StepCandidates(Setup setup, const Pass& pass, Rows<Element> x = {}) : setup_(std::move(setup)), pass_(pass), x_(x) {}
 
-  /// Of the tiles, those that suit the batch: neither mostly padding, nor a small part of it.
+  /// Of the tiles, those that suit the sizes: not mostly padding, and not so small
+  /// that they take many waves.
   template <class... Tiles>
   [[nodiscard]] std::vector<Candidate> of() const {
-    constexpr int kMostRowTiles = 16;
-    const int most = std::max(2 * pass_.layer.batch, std::min({Tiles::kRows...}));
-    const int least = std::min(ceil_div(pass_.layer.batch, kMostRowTiles), std::max({Tiles::kRows...}) / 2);
+    constexpr int kMostWaves = 4;
+    const int most_rows = std::max(2 * pass_.layer.batch, std::min({Tiles::kRows...}));
+    const int largest = std::max({(Tiles::kRows <= most_rows ? Tiles::kRows * Tiles::kColumns : 0)...});
     std::vector<Candidate> all;
     const auto consider = [&]<class Tile>(std::type_identity<Tile>) {
-      if (Tile::kRows < least || Tile::kRows > most) return;
       const dim3 blocks(ceil_div(pass_.layer.batch, Tile::kRows),
                         ceil_div(pass_.layer.hidden * kColumnsPerUnit<Pass>, Tile::kColumns), pass_.layer.directions);
+      const Index waves = ceil_div<Index>(Index{blocks.x} * blocks.y * blocks.z, gpu::multiprocessors());
+      const bool has_room = gpu::fits_in_shared_memory(8 * StepStages<Tile>::kWarpBytes);
+      if (Tile::kRows > most_rows || (waves > kMostWaves && 2 * Tile::kRows * Tile::kColumns < largest))
+        return;
       const auto pack = [*this, columns = blocks.y * Tile::kColumns] {
         WeightMatrix<Element> weights = pass_.weights();
         weights.input_depth = spans_of(x_.length) * kSpan;
         return PackedWeights(setup_, weights, Tile::order(all_spans()), pass_.layer.directions, columns,
                              all_spans() * kSpan);
       };
+      // With four warps a multiprocessor has room for more blocks.
       for (const unsigned warps : {8U, 4U}) {
+        if (warps == 4 && waves == 1 && has_room) break;
         const gpu::Grid grid{blocks, warps * gpu::kWarp, gpu::stream_of(setup_), warps * StepStages<Tile>::kWarpBytes};
         all.push_back({std::string(Pass::kLabel) + "step " + std::to_string(Tile::kRows) + "x" +
                            std::to_string(Tile::kColumns) + (Tile::kUsesTensorCores ? " mma" : " fma") + " warps " +

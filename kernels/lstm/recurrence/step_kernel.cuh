@@ -28,7 +28,7 @@ template <class Tile>
 struct StepStages {
   static constexpr int kWeightBytes = Tile::kColumns * kSpanBytes;
   static constexpr int kBytes = round_up(kWeightBytes + Tile::kRows * kSpanBytes, 128);
-  static constexpr int kCount = kBytes > 6 << 10 ? 3 : 4;
+  static constexpr int kCount = kBytes < 2 << 10 ? 8 : std::min(4, (24 << 10) / kBytes);
   static constexpr int kWarpBytes = kCount * kBytes;
   static_assert(Tile::kRows * Tile::kPitch * sizeof(float) <= kWarpBytes);
 };
@@ -49,22 +49,24 @@ __device__ __noinline__ void copy_in_pieces(unsigned to, const Element* row, int
   }
 }
 
-/// One span of the block's batch rows. Rows past the batch repeat its last.
+/// One span of the block's batch rows. Those past the batch keep what was there, and their sums are not used.
 template <int kRows, class Element>
 __device__ __forceinline__ void copy_inputs(unsigned to, const Rows<Element>& from, int span, int batch) {
   constexpr int kSize = gpu::Vector<Element>::kSize;
   const int lane = threadIdx.x % gpu::kWarp;
   const int first = (span * 4 + lane % 4) * kSize;
-  const bool is_whole = gpu::rows_are_aligned(from.at(blockIdx.z, 0), from.pitch) && first + kSize <= from.length;
-  if (lane / 4 >= kRows) return;
-  const auto row_at = [&](int i) { return from.at(blockIdx.z, min(blockIdx.x * kRows + i + lane / 4, batch - 1U)); };
+  const int top = blockIdx.x * kRows;
+  const int rows = min(kRows, batch - top) - lane / 4;
+  const Element* const row = from.at(blockIdx.z, top + lane / 4);
   to += lane * 16;
-  if (is_whole) {
+  if (gpu::rows_are_aligned(row, from.pitch) && first + kSize <= from.length) {
 #pragma unroll
-    for (int i = 0; i < kRows; i += 8) gpu::ptx::copy_async(to + i * kSpanBytes, row_at(i) + first);
+    for (int i = 0; i < kRows; i += 8) {
+      if (i < rows) gpu::ptx::copy_async(to + i * kSpanBytes, row + i * from.pitch + first);
+    }
   } else {
 #pragma unroll 1
-    for (int i = 0; i < kRows; i += 8) copy_in_pieces(to + i * kSpanBytes, row_at(i), first, from.length);
+    for (int i = 0; i < rows; i += 8) copy_in_pieces(to + i * kSpanBytes, row + i * from.pitch, first, from.length);
   }
 }
 
@@ -135,7 +137,7 @@ __global__ __launch_bounds__(kMostStepThreads) void single_step(const BENCH_GRID
   constexpr int kSpanVectors = Stages::kWeightBytes / 16;
   extern __shared__ __align__(128) uint4 aligned_shared[];
   const int warps = blockDim.x / gpu::kWarp;
-  const int warp = threadIdx.x / gpu::kWarp;
+  const int warp = __shfl_sync(gpu::kAllLanes, threadIdx.x / gpu::kWarp, 0);
   const int lane = threadIdx.x % gpu::kWarp;
   const unsigned stages = gpu::ptx::shared_address(aligned_shared) + warp * Stages::kWarpBytes;
   const uint4* const weights = plan.weights + (blockIdx.z * gridDim.y + blockIdx.y) * plan.packed_spans * kSpanVectors;

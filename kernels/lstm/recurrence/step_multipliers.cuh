@@ -54,7 +54,7 @@ class SimtTile {
   __device__ __forceinline__ void add(unsigned weights, unsigned inputs) {
     weights += (kSharesRows ? across() : along() * 8 + across()) * 16;
     inputs += along() * (kSharesRows ? kSpanBytes : 16);
-#pragma unroll
+#pragma unroll(kRows * kLaneColumns > 256 ? 1 : kRowStep)
     for (int vector = 0; vector < kRowStep; ++vector) {
       multiply_and_add<Element>(
           sums_, [&](int i) { return gpu::ptx::load_shared<uint4>(weights + (i * gpu::kWarp + vector * 8) * 16); },
@@ -69,10 +69,9 @@ class SimtTile {
       auto& own = sums_[row];
       if constexpr (!kSharesRows) add_across_lanes(own, 8);
 #pragma unroll
-      for (int i = 0; i < kLaneColumns; i += 4) {
+      for (int i = 0; i < kLaneColumns; i += 2) {
         if (kSharesRows || along() == 0)
-          gpu::ptx::store_shared(to + (row * kRowStep * kPitch + i) * sizeof(float),
-                                 float4{own[i], own[i + 1], own[i + 2], own[i + 3]});
+          gpu::ptx::store_shared(to + (row * kRowStep * kPitch + i) * sizeof(float), float2{own[i], own[i + 1]});
       }
     }
   }

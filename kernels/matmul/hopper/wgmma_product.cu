@@ -7,21 +7,21 @@
 
 namespace bench::gpu {
 
-template <class Element, class Output>
+template <class Element>
 std::vector<Candidate> wgmma_products(const Setup& setup, const std::string& label,
-                                      const TensorCoreProduct<Element, Output>& product) {
+                                      const TensorCoreProduct<Element>& product) {
   if (!is_hopper()) return {};
   return with_layouts(product, [&]<bool kLeftIsKMajor, bool kRightIsKMajor>() {
     return product_candidates(setup, label + "wgmma ", {product.m, product.n, product.k},
                               TmaMatrix<Element, kLeftIsKMajor>(product.a),
-                              TmaMatrix<Element, kRightIsKMajor>(product.b), StoreRows(product.c, product.n, product.n),
+                              TmaMatrix<Element, kRightIsKMajor>(product.b), StoreRows(product.c, product.n, product.n, nullptr, product.admits_next),
                               LoopList<void, Wgmma64x64, Wgmma128x128>{});
   });
 }
 
-template <class Element, class Output>
+template <class Element>
 std::vector<Candidate> persistent_products(const Setup& setup, const std::string& label,
-                                           const TensorCoreProduct<Element, Output>& product, bool in_clusters) {
+                                           const TensorCoreProduct<Element>& product, bool in_clusters) {
   if (!is_hopper() || !rows_are_aligned(product.c, product.n)) return {};
   return with_layouts(product, [&]<bool kLeftIsKMajor, bool kRightIsKMajor>() {
     const ProductSizes sizes{product.m, product.n, product.k};
@@ -31,7 +31,7 @@ std::vector<Candidate> persistent_products(const Setup& setup, const std::string
         persistent(sizes, a, b, product.c)
             .template candidates<kTile128x64, kTile128x128, kTile128x192, kTile128x256>(setup, label, in_clusters);
     // To keep the build short, only the layout of a model's linear layers gets the kernels for awkward sizes.
-    if constexpr (kLeftIsKMajor && kRightIsKMajor && std::is_same_v<Element, Output>) {
+    if constexpr (kLeftIsKMajor && kRightIsKMajor) {
       candidates =
           joined({candidates,
                   persistent(sizes, a, TmaMatrix<Element, true, 32>(product.b), product.c)
@@ -42,11 +42,11 @@ std::vector<Candidate> persistent_products(const Setup& setup, const std::string
   });
 }
 
-#define BENCH_INSTANTIATE(...)                                                           \
+#define BENCH_INSTANTIATE(Element)                                                           \
   template std::vector<Candidate> wgmma_products(const Setup&, const std::string&,       \
-                                                 const TensorCoreProduct<__VA_ARGS__>&); \
+                                                 const TensorCoreProduct<Element>&); \
   template std::vector<Candidate> persistent_products(const Setup&, const std::string&,  \
-                                                      const TensorCoreProduct<__VA_ARGS__>&, bool)
+                                                      const TensorCoreProduct<Element>&, bool)
 
 BENCH_INSTANTIATE(__half);
 BENCH_INSTANTIATE(__nv_bfloat16);

@@ -56,6 +56,7 @@ __global__ __launch_bounds__(Loop::kThreads, Loop::kBlocksPerMultiprocessor) voi
   wait_for_earlier_kernels();
   if constexpr (requires { epilogue.only_if; }) {
     if (epilogue.only_if != nullptr && *epilogue.only_if == 0) return;
+    if (epilogue.admits_next) admit_next_kernel();
   }
   // Not `if constexpr`, after which nvcc would warn of the operands' unused members.
   if (kCompiledCapability >= Loop::kOldestCapability) {

@@ -7,23 +7,23 @@
 namespace bench::gpu {
 namespace {
 
-template <class Offset, class Element, class Output>
+template <class Offset, class Element>
 std::vector<Candidate> candidates_of(const Setup& setup, const std::string& label,
-                                     const TensorCoreProduct<Element, Output>& product, auto loops) {
+                                     const TensorCoreProduct<Element>& product, auto loops) {
   return with_layouts(product, [&]<bool kLeftIsKMajor, bool kRightIsKMajor>() {
     using A = std::conditional_t<kLeftIsKMajor, KMajor<Element, Offset>, MnMajor<Element, Offset>>;
     using B = std::conditional_t<kRightIsKMajor, KMajor<Element, Offset>, MnMajor<Element, Offset>>;
     return product_candidates(
         setup, label, {product.m, product.n, product.k}, A(product.a.data, product.a.lines, product.a.depth),
-        B(product.b.data, product.b.lines, product.b.depth), StoreRows(product.c, product.n, product.n), loops);
+        B(product.b.data, product.b.lines, product.b.depth), StoreRows(product.c, product.n, product.n, nullptr, product.admits_next), loops);
   });
 }
 
 }  // namespace
 
-template <class Element, class Output>
+template <class Element>
 std::vector<Candidate> mma_products(const Setup& setup, const std::string& label,
-                                    const TensorCoreProduct<Element, Output>& product) {
+                                    const TensorCoreProduct<Element>& product) {
   // Such large operands are rare, so they get one tile size, which keeps the build short.
   if (needs_64_bit_offsets(product.a.lines, product.a.depth) || needs_64_bit_offsets(product.b.lines, product.b.depth))
     return candidates_of<Index>(setup, label, product, LoopList<void, Mma64x64>{});

@@ -12,7 +12,7 @@ std::vector<Candidate> candidates_of(const Setup& setup, const std::string& labe
                                      auto loops) {
   const auto with_operands = [&](auto left, auto right) {
     return product_candidates(setup, label, {product.m, product.n, product.k}, left, right,
-                              StoreRows(product.c, product.n, product.n, product.only_if), loops);
+                              StoreRows(product.c, product.n, product.n, product.only_if, product.admits_next), loops);
   };
   const auto with_left = [&](auto right) {
     return product.transpose_a ? with_operands(MnMajor<float, Offset>(product.a, product.m, product.k), right)

@@ -8,12 +8,13 @@ namespace bench::gpu {
 /// Writes an accumulator to four neighbouring columns of a row-major matrix.
 template <class Element>
 struct StoreRows {
-  StoreRows(Element* data, Index columns, Index stride, const int* only_if = nullptr)
+  StoreRows(Element* data, Index columns, Index stride, const int* only_if = nullptr, bool admits_next = false)
       : data(data),
         columns(columns),
         stride(stride),
         aligned(rows_are_aligned(data, 0) && (columns | stride) % 4 == 0),
-        only_if(only_if) {}
+        only_if(only_if),
+        admits_next(admits_next) {}
 
   __device__ void operator()(int row, int column, float4 sums) const {
     if (aligned) return store_whole(row, column, sums);
@@ -33,6 +34,7 @@ struct StoreRows {
   int columns, stride;
   bool aligned;
   const int* only_if;  ///< If this points to a zero in device memory, the whole launch does nothing.
+  bool admits_next;  ///< The next kernel may set itself up from the start of this one.
 };
 
 }  // namespace bench::gpu
