@@ -1,6 +1,6 @@
 // The cluster recurrence: all steps in one launch, with the weights in the registers of one cluster. Its blocks reach
 // each other in a third of the time that a trip through the L2 takes. recurrence/pass.cuh has the terms.
-// Mapping: a cluster (y) serves up to eight batch rows of one direction (z). A warp has four units, and each of its
+// Mapping: a cluster (y) serves up to eight batch rows of one direction (z). A warp has a few units, and each of its
 // lanes finishes one of them in one row.
 // Limits: sm_90; hidden sizes up to 512, or 384 in fp32.
 #include "kernels/backends/cuda/early_launch.cuh"
@@ -13,21 +13,17 @@ namespace {
 
 using namespace gpu;
 
-template <class Element, int kSpans>
-using Multiplier =
-    std::conditional_t<std::is_same_v<Element, float>, WarpOfMultiplyAdds<kSpans>, WarpOnTensorCores<Element, kSpans>>;
-
 /// As many as the registers allow, where each thread holds so many vectors of weights.
 constexpr int most_threads(int vectors) {
   if (vectors <= 20) return 512;
   return vectors <= 28 ? 384 : 256;
 }
 
-template <class Element, int kSpans>
-__global__ __launch_bounds__(most_threads(Multiplier<Element, kSpans>::kVectors), 1) void cluster_recurrence(
-    const BENCH_GRID_CONSTANT ForwardPass<Element> pass, int rows, const uint4* packed) {
-  using Warp = Multiplier<Element, kSpans>;
-  using Exchange = ClusterExchange<Element, kSpans>;
+template <class Warp, class Element = typename Warp::Element>
+__global__ __launch_bounds__(most_threads(Warp::kVectors),
+                             1) void cluster_recurrence(const BENCH_GRID_CONSTANT ForwardPass<Element> pass, int rows,
+                                                        const uint4* packed) {
+  using Exchange = ClusterExchange<Element, Warp::kSpans>;
   using Loaded = Four<Element>;
   constexpr int kAhead = 4;  // A load from memory takes longer than a step.
   __shared__ typename Exchange::Inbox inboxes[2];
@@ -40,11 +36,11 @@ __global__ __launch_bounds__(most_threads(Multiplier<Element, kSpans>::kVectors)
   for (int i = 0; i < Warp::kVectors; ++i) weights[i] = packed[i * kWarp];
   const int direction = blockIdx.z;
   const int top = blockIdx.y * rows;
-  const Site site{direction, 0, top + Warp::row(), warp * kWarpUnits + Warp::unit()};
+  const Site site{direction, 0, top + Warp::row(), warp * Warp::kUnits + Warp::unit()};
   const bool has_unit = ptx::in_register(Warp::row() < rows && site.row < layer.batch && site.unit < layer.hidden) != 0;
   const float4 bias = pass.constants(direction, min(site.unit, layer.hidden - 1));
   const Warp multiply(rows);
-  const Exchange exchange(inboxes, rows);
+  const Exchange exchange(inboxes, rows, blockDim.x / kWarp * Warp::kUnits);
   const unsigned writes = ptx::in_register(Exchange::place(Warp::row(), site.unit));
   wait_for_earlier_kernels();
   admit_next_kernel();
@@ -99,14 +95,29 @@ __global__ __launch_bounds__(most_threads(Multiplier<Element, kSpans>::kVectors)
 template <class Element>
 struct ClusterKernel {
   void (*function)(ForwardPass<Element>, int, const uint4*);
-  int spans, most_threads;
-  decltype(Multiplier<Element, 1>::order()) order;
+  int depth, warp_units, most_threads;
+  std::conditional_t<sizeof(Element) == 2, TensorOrder, SimtOrder> order;
 };
 
-template <class Element, int... kSpans>
-std::vector<ClusterKernel<Element>> kernels_of() {
-  return {{cluster_recurrence<Element, kSpans>, kSpans, most_threads(Multiplier<Element, kSpans>::kVectors),
-           Multiplier<Element, kSpans>::order()}...};
+/// From the shortest depth up.
+template <class... Warps>
+auto kernels_of() {
+  return std::vector{ClusterKernel<typename Warps::Element>{cluster_recurrence<Warps>, Warps::kSpans * kSpanUnits,
+                                                            Warps::kUnits, most_threads(Warps::kVectors),
+                                                            Warps::order()}...};
+}
+
+template <class Element>
+std::vector<ClusterKernel<Element>> all_kernels() {
+  if constexpr (sizeof(Element) == 2) {
+    return []<int... kSpans>(std::integer_sequence<int, kSpans...>) {
+      return kernels_of<WarpOnTensorCores<Element, kSpans>...>();
+    }(std::integer_sequence<int, 2, 4, 5, 7, 8, 10, 12, 14, 16>{});
+  } else {
+    return kernels_of<WarpOfMultiplyAdds<2, 16>, WarpOfMultiplyAdds<2>, WarpOfMultiplyAdds<4, 8>, WarpOfMultiplyAdds<4>,
+                      WarpOfMultiplyAdds<5>, WarpOfMultiplyAdds<7>, WarpOfMultiplyAdds<8>, WarpOfMultiplyAdds<10>,
+                      WarpOfMultiplyAdds<12>>();
+  }
 }
 
 /// How many such clusters the card runs at once.
@@ -129,14 +140,16 @@ void add_cluster(const Setup& setup, const OwnLayer<Element>& layer, const Clust
   const int resident = resident_clusters(reinterpret_cast<const void*>(kernel.function), grid) / layer.directions;
   if (resident == 0) return;
   // Clusters never wait for each other, so those that do not fit at once simply follow in another wave.
-  const int waves = ceil_div(layer.batch, resident * kTileRows);
+  const int waves = ceil_div(layer.batch, resident * kWarp / kernel.warp_units);
   const int rows = ceil_div(layer.batch, resident * waves);
   grid.blocks = dim3(blocks, ceil_div(layer.batch, rows), layer.directions);
   if (grid.blocks.y > kMostGridRows) return;
   const ForwardPass<Element> pass{layer};
-  all.push_back({"cluster " + std::to_string(grid.blocks.y) + "x" + std::to_string(blocks) + " warps " + std::to_string(warps), [=] {
+  all.push_back({"cluster " + std::to_string(grid.blocks.y) + "x" + std::to_string(blocks) + " warps " +
+                     std::to_string(warps) + " of " + std::to_string(kernel.warp_units),
+                 [=] {
                    const PackedWeights weights(setup, pass.weights(), kernel.order, layer.directions,
-                                               blocks * warps * kWarpUnits * kGates, kernel.spans * kSpanUnits);
+                                               blocks * warps * kernel.warp_units * kGates, kernel.depth);
                    return [=] {
                      weights.refresh() ? launch(kernel.function, grid, pass, rows, weights.data())
                                        : launch_early(kernel.function, grid, pass, rows, weights.data());
@@ -149,18 +162,19 @@ void add_cluster(const Setup& setup, const OwnLayer<Element>& layer, const Clust
 template <class Element>
 std::vector<Candidate> cluster_recurrences(const Setup& setup, const OwnLayer<Element>& layer) {
   if (!has_clusters()) return {};
-  std::vector<ClusterKernel<Element>> kernels = kernels_of<Element, 2, 3, 4, 5, 6, 7, 8, 10, 12>();
-  if constexpr (sizeof(Element) == 2) std::ranges::copy(kernels_of<Element, 14, 16>(), std::back_inserter(kernels));
+  const std::vector<ClusterKernel<Element>> kernels = all_kernels<Element>();
   std::vector<Candidate> all;
-  // Whole numbers of warps for each of a multiprocessor's four schedulers. Fewer wait less, and more leave room for more
-  // clusters.
-  for (const int warps : {4, 8, 12, 16}) {
-    const int blocks = ceil_div(layer.hidden, warps * kWarpUnits);
-    const auto kernel = std::ranges::find_if(
-        kernels, [&](const auto& each) { return each.spans * kSpanUnits >= blocks * warps * kWarpUnits; });
-    if (blocks <= kLargestCluster && kernel != kernels.end() && warps * kWarp <= kernel->most_threads)
-      add_cluster(setup, layer, *kernel, blocks, warps, all);
-    if (blocks == 1) break;
+  for (const int warp_units : {4, 8, 16}) {
+    // As many warps for each of a multiprocessor's four schedulers. Fewer wait less, and more leave room for more
+    // clusters.
+    for (int warps = 4, blocks = 0; warps <= 16 && blocks != 1; warps += 4) {
+      blocks = ceil_div(layer.hidden, warps * warp_units);
+      const auto kernel = std::ranges::find_if(kernels, [&](const auto& each) {
+        return each.warp_units == warp_units && each.depth >= blocks * warps * warp_units;
+      });
+      if (blocks <= kLargestCluster && kernel != kernels.end() && warps * kWarp <= kernel->most_threads)
+        add_cluster(setup, layer, *kernel, blocks, warps, all);
+    }
   }
   return all;
 }

@@ -3,8 +3,9 @@
 #include <map>
 
 #include "kernels/backends/cuda/candidates.hpp"
-#include "kernels/lstm/cuda_layer.cuh"
 #include "kernels/lstm/cuda_overlap.cuh"
+#include "kernels/lstm/forward_pass.cuh"
+#include "kernels/lstm/recurrence/product_steps.cuh"
 #include "kernels/sdk/backend.hpp"
 
 namespace bench::lstm {
@@ -23,7 +24,8 @@ Launch prepare_recurrence(const Setup& setup, const OwnLayer<Element>& layer, Te
     all = joined({all, polled_recurrences(setup, layer), pipelined_recurrences(setup, layer)});
   if (allows(Technique::step) && steps_may_win(all, layer.batch)) all = joined({all, step_recurrences(setup, layer)});
   if (all.empty()) throw Unsupported("this GPU cannot hold the weights that way");
-  return fastest_of(setup, all);
+  if (!allows(Technique::step)) return fastest_of(setup, all);
+  return fastest_recurrence(setup, ForwardPass<Element>{layer}, all, layer.fused_input());
 }
 
 template <class Element>
@@ -39,7 +41,8 @@ Launch prepare_layers(const Setup& setup, const std::vector<OwnLayer<Element>>& 
 /// overlapping is left to `cuda-overlap`.
 template <class Element>
 Launch prepare_best(const Setup& setup, const std::vector<OwnLayer<Element>>& layers) {
-  if (layers.size() == 1 || layers.front().directions > 1 || setup.tries_every_variant) return prepare_layers(setup, layers, Technique::any);
+  if (layers.size() == 1 || layers.front().directions > 1 || setup.tries_every_variant)
+    return prepare_layers(setup, layers, Technique::any);
   std::map<std::string, std::string> algorithms;
   const auto way = [&](const std::string& name, const std::function<Launch()>& prepare) {
     return Candidate{name, [&algorithms, name, prepare] {
@@ -65,7 +68,8 @@ Launch prepare_stack(const Setup& setup, Technique technique) {
   std::vector<OwnLayer<Element>> layers;
   for (Index index = 0; index < shape.layers; ++index) {
     const LayerTensors<Element> tensors = stack.layer(index);
-    layers.push_back({tensors, {stack.weights() + shape.layer(index).input_weights, nullptr, tensors.input, tensors.hidden}});
+    layers.push_back(
+        {tensors, {stack.weights() + shape.layer(index).input_weights, nullptr, tensors.input, tensors.hidden}});
   }
   Workspace<Four<Element>> gates;
   if (!fuses_input) gates = {setup, indexable({layers.front().gate_count(), kGates}) / kGates};
@@ -106,8 +110,11 @@ Launch prepare_layer(const Setup& setup, const OwnLayer<Element>& layer, const I
   return sequence.launch();
 }
 
-template Launch prepare_layer(const Setup&, const OwnLayer<float>&, const InputWeights<float>&, const std::string&, Technique);
-template Launch prepare_layer(const Setup&, const OwnLayer<__half>&, const InputWeights<__half>&, const std::string&, Technique);
-template Launch prepare_layer(const Setup&, const OwnLayer<__nv_bfloat16>&, const InputWeights<__nv_bfloat16>&, const std::string&, Technique);
+template Launch prepare_layer(const Setup&, const OwnLayer<float>&, const InputWeights<float>&, const std::string&,
+                              Technique);
+template Launch prepare_layer(const Setup&, const OwnLayer<__half>&, const InputWeights<__half>&, const std::string&,
+                              Technique);
+template Launch prepare_layer(const Setup&, const OwnLayer<__nv_bfloat16>&, const InputWeights<__nv_bfloat16>&,
+                              const std::string&, Technique);
 
 }  // namespace bench::lstm

@@ -24,6 +24,11 @@ struct OwnLayer : LayerTensors<Element> {
   [[nodiscard]] __host__ __device__ int units() const { return round_up(this->hidden, 2); }
   [[nodiscard]] Index gate_count() const { return Index{this->directions} * this->rows() * units(); }
 
+  /// x if a step has to multiply it itself, and else empty.
+  [[nodiscard]] Rows<Element> fused_input() const {
+    return {this->x, gates == nullptr ? this->input : 0, this->input, 0};
+  }
+
   [[nodiscard]] __device__ int state_index(const Site& site) const {
     return (site.direction * this->batch + site.row) * this->hidden + site.unit;
   }
@@ -79,6 +84,10 @@ std::vector<Candidate> pipelined_recurrences(const Setup& setup, const OwnLayer<
 /// One launch for each step.
 template <class Element>
 std::vector<Candidate> step_recurrences(const Setup& setup, const OwnLayer<Element>& layer);
+
+/// The projection as one launch of the same kernel.
+template <class Element>
+std::vector<Candidate> step_projections(const Setup& setup, OwnLayer<Element> layer, const std::string& label);
 
 /// Whether the recurrence may use tensor cores on fp32 tensors.
 inline bool may_emulate(const Setup& setup) {

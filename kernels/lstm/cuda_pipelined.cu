@@ -13,9 +13,8 @@ std::vector<Candidate> pipelined_recurrences(const Setup& setup, const OwnLayer<
         pipelined_candidates<SimtMultiplier<8, 8, 4>, SimtMultiplier<8, 6, 6>, SimtMultiplier<8, 4, 8>,
                              SimtMultiplier<4, 10, 5>>(setup, pass);
     if (!may_emulate(setup)) return strict;
-    return gpu::joined({pipelined_candidates<TensorMultiplier<float, 2, 4>, TensorMultiplier<float, 3, 6>,
-                                             TensorMultiplier<float, 2, 8>>(setup, pass),
-                        strict});
+    return gpu::joined(
+        {pipelined_candidates<TensorMultiplier<float, 3, 6>, TensorMultiplier<float, 2, 8>>(setup, pass), strict});
   } else {
     return pipelined_candidates<TensorMultiplier<Element, 4, 3>, TensorMultiplier<Element, 4, 4>,
                                 TensorMultiplier<Element, 3, 6>, TensorMultiplier<Element, 4, 8>>(setup, pass);

@@ -1,4 +1,5 @@
-// Multiplies the inputs of all steps with their weights, in one product for each direction.
+// Multiplies the inputs of all steps with their weights, in one product for each direction. The step kernel
+// serves for a short sequence, since it starts sooner and takes rows of any alignment.
 #include "kernels/lstm/cuda_layer.cuh"
 #include "kernels/lstm/plain_product.cuh"
 #include "kernels/matmul/padded.cuh"
@@ -8,17 +9,26 @@ namespace {
 
 using namespace gpu;
 
-/// A plain matrix with rows of this length.
-struct MatrixOrder {
-  int length;
-  bool is_k_major;
-
-  __device__ int2 operator()(int vector, int element, int size) const {
-    const int row = vector * size / length;
-    const int along = vector * size % length + element;
-    return is_k_major ? int2{row, along} : int2{along, row};
+template <class Element>
+Launch prepare_products(const Setup& setup, const OwnLayer<Element>& layer, const InputWeights<Element>& weights,
+                        const std::string& label) {
+  const Index columns = kGates * layer.units();
+  Sequence sequence(setup);
+  sequence.add({[weights] { weights.refresh(); }});
+  const MatrixOperand<Element> x = aligned_operand(sequence, layer.x, layer.rows(), layer.input, true);
+  for (int direction = 0; direction < layer.directions; ++direction) {
+    sequence.add(prepare_plain<Element>(sequence.setup(), label,
+                                        {layer.rows(),
+                                         columns,
+                                         weights.depth(),
+                                         x,
+                                         {weights.data(direction), columns, weights.depth(), weights.kIsKMajor},
+                                         reinterpret_cast<Element*>(layer.gates) + direction * layer.rows() * columns,
+                                         direction + 1 == layer.directions},
+                                        Spread::narrow));
   }
-};
+  return sequence.launch();
+}
 
 }  // namespace
 
@@ -32,23 +42,18 @@ InputWeights<Element>::InputWeights(const Setup& setup, const OwnLayer<Element>&
 template <class Element>
 Launch prepare_projection(const Setup& setup, const OwnLayer<Element>& layer, const InputWeights<Element>& weights,
                           const std::string& label) {
-  const Index columns = kGates * layer.units();
-  Sequence sequence(setup);
-  sequence.add({[weights] { weights.refresh(); }});
-  const MatrixOperand<Element> x = aligned_operand(sequence, layer.x, layer.rows(), layer.input, true);
-  for (int direction = 0; direction < layer.directions; ++direction) {
-    sequence.add(prepare_plain<Element>(sequence.setup(), label,
-                                        {layer.rows(), columns, weights.depth(), x,
-                                         {weights.data(direction), columns, weights.depth(), weights.kIsKMajor},
-                                         reinterpret_cast<Element*>(layer.gates) + direction * layer.rows() * columns, direction + 1 == layer.directions},
-                                        Spread::narrow));
-  }
-  return sequence.launch();
+  constexpr int kFewRows = 512;
+  const auto by_products = [&] { return prepare_products(setup, layer, weights, label); };
+  if (layer.rows() > kFewRows || layer.parameters.change()) return by_products();
+  return fastest_way(setup,
+                     {{label + "as a step", [&] { return fastest_of(setup, step_projections(setup, layer, label)); }},
+                      {label + "as a product", by_products}});
 }
 
-#define BENCH_INSTANTIATE(Element)     \
-  template class InputWeights<Element>; \
-  template Launch prepare_projection(const Setup&, const OwnLayer<Element>&, const InputWeights<Element>&, const std::string&)
+#define BENCH_INSTANTIATE(Element)                                                                         \
+  template class InputWeights<Element>;                                                                    \
+  template Launch prepare_projection(const Setup&, const OwnLayer<Element>&, const InputWeights<Element>&, \
+                                     const std::string&)
 
 BENCH_INSTANTIATE(float);
 BENCH_INSTANTIATE(__half);

@@ -1,6 +1,7 @@
 // Backpropagation through time: compiles the polled recurrence and the step kernel for it, and takes the fastest way.
 #include "kernels/backends/cuda/candidates.hpp"
 #include "kernels/lstm/recurrence/polled_candidates.cuh"
+#include "kernels/lstm/recurrence/product_steps.cuh"
 #include "kernels/lstm/recurrence/step_candidates.cuh"
 #include "kernels/lstm_train/backward_pass.cuh"
 
@@ -25,11 +26,12 @@ std::vector<Candidate> in_one_launch(const Setup& setup, const BackwardPass<Elem
 
 template <class Element>
 std::vector<Candidate> step_by_step(const Setup& setup, const BackwardPass<Element>& pass) {
-  const lstm::StepCandidates steps(setup, pass);
+  const lstm::StepCandidates steps(setup, pass, pass.kLabel);
   if constexpr (std::is_same_v<Element, float>) {
     return steps.template of<lstm::SimtTile<float, 4, 8>, lstm::SimtTile<float, 4, 16>, lstm::SimtTile<float, 4, 64>>();
   } else {
-    return steps.template of<lstm::TensorTile<Element, 1, 1>, lstm::TensorTile<Element, 2, 2>, lstm::TensorTile<Element, 3, 4>>();
+    return steps.template of<lstm::TensorTile<Element, 1, 1>, lstm::TensorTile<Element, 2, 2>,
+                             lstm::TensorTile<Element, 3, 4>>();
   }
 }
 
@@ -41,11 +43,12 @@ Launch prepare_backward(const Setup& setup, const lstm::OwnLayer<Element>& layer
   const BackwardPass<Element> pass{layer, from_above, d_sums};
   std::vector<Candidate> all = in_one_launch(setup, pass);
   if (lstm::steps_may_win(all, layer.batch)) all = joined({all, step_by_step(setup, pass)});
-  return fastest_of(setup, all);
+  return lstm::fastest_recurrence(setup, pass, all);
 }
 
 template Launch prepare_backward(const Setup&, const lstm::OwnLayer<float>&, OutputGradient<float>, Four<float>*);
 template Launch prepare_backward(const Setup&, const lstm::OwnLayer<__half>&, OutputGradient<__half>, Four<__half>*);
-template Launch prepare_backward(const Setup&, const lstm::OwnLayer<__nv_bfloat16>&, OutputGradient<__nv_bfloat16>, Four<__nv_bfloat16>*);
+template Launch prepare_backward(const Setup&, const lstm::OwnLayer<__nv_bfloat16>&, OutputGradient<__nv_bfloat16>,
+                                 Four<__nv_bfloat16>*);
 
 }  // namespace bench::lstm_train

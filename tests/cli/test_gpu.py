@@ -109,6 +109,9 @@ class Gpu(BenchTest):
         names = self.verified(*BEST_OWN, "--variants", *(f"--problem={problem}" for problem in problems))
         self.assertEqual(len(names), count)
 
+    def test_products_whose_last_wave_is_split(self):
+        self.verify_every_variant(5, "gemm/m:2200/n:2100/k:333,600/trans:nn,nt/fp32", "conv/n:9/c:40/h:57/w:55/k:136/r:3/s:2/stride:1/pad:1/fp32")
+
     def test_lstm_sequences_of_every_kernels_size(self):
         hidden = "31,90,121,150,190,222,255,301,383,433,511,650,767,1001,1150,1501,2041"
         self.verify_every_variant(153, f"lstm_seq/input:9/hidden:{hidden}/batch:1,3,37/steps:4/fp32,fp32e,fp16")
@@ -122,7 +125,10 @@ class Gpu(BenchTest):
 
     def test_both_directions_of_large_batches_and_long_sequences(self):
         self.verify_every_variant(
-            12,
+            21,
+            "lstm_seq/input:9/hidden:523/batch:99/steps:3/directions:2/fp32,fp32e,fp16",
+            "lstm_step/input:301/hidden:523/batch:99/fp32,fp16,bf16",
+            "lstm_train/input:9/hidden:523/batch:99/steps:2/fp32,fp32e,bf16",
             "lstm_seq/input:9/hidden:121,301,511,767,1001/batch:70/steps:3/directions:2/fp32e,bf16",
             "lstm_seq/input:8/hidden:520/batch:5/steps:700/directions:2/fp16",
             "lstm_train/input:8/hidden:130/batch:40/steps:150/directions:2/fp32",

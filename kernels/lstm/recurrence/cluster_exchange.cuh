@@ -30,17 +30,17 @@ class ClusterExchange {
     return (unit / kSpanUnits * kTileRows + row) * kRowBytes + unit % kSpanUnits * sizeof(Element);
   }
 
-  /// Clears the inboxes, and waits until the peers have done so.
-  __device__ ClusterExchange(Inbox (&inboxes)[2], int rows) : inboxes_(gpu::ptx::shared_address(inboxes)) {
+  /// Clears the inboxes, and waits until the peers have done so. `units` are the block's.
+  __device__ ClusterExchange(Inbox (&inboxes)[2], int rows, int units) : inboxes_(gpu::ptx::shared_address(inboxes)) {
     using namespace gpu::ptx;
     constexpr int kSize = gpu::Vector<Element>::kSize;
-    const int units = blockDim.x / gpu::kWarp * kWarpUnits;
     const int vectors = rows * units / kSize;
     const int vector = threadIdx.x % vectors;
     const int senders = blockDim.x / vectors;  // Of each vector.
     const int turn = threadIdx.x / vectors;
     const int peers = gridDim.x - 1;
-    forwards_ = in_register(inboxes_ + place(vector / (units / kSize), blockIdx.x * units + vector % (units / kSize) * kSize));
+    forwards_ =
+        in_register(inboxes_ + place(vector / (units / kSize), blockIdx.x * units + vector % (units / kSize) * kSize));
     sends_ = in_register(turn < senders ? ceil_div(max(peers - turn, 0), senders) : 0);
     expected_ = in_register(threadIdx.x == blockDim.x - 1 ? peers * vectors * 16 : 0);
 #pragma unroll
@@ -60,7 +60,9 @@ class ClusterExchange {
   }
 
   template <int kParity>
-  [[nodiscard]] __device__ __forceinline__ unsigned inbox() const { return inboxes_ + kParity * sizeof(Inbox); }
+  [[nodiscard]] __device__ __forceinline__ unsigned inbox() const {
+    return inboxes_ + kParity * sizeof(Inbox);
+  }
 
   /// Waits for the messages that enter a step. Those of the first, and of a lone block, are there already.
   template <int kParity>
@@ -84,7 +86,7 @@ class ClusterExchange {
   }
 
  private:
-  /// A warp's four units in eight rows are an eighth or a quarter as many vectors as it has lanes.
+  /// A lane finishes one element, so a vector has as many senders as elements.
   static constexpr int kMostSends = kLargestCluster / gpu::Vector<Element>::kSize;
 
   unsigned inboxes_, forwards_, first_wait_;

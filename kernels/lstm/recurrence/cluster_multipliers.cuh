@@ -1,5 +1,6 @@
-// The multipliers of the cluster recurrence. A warp holds four units over the whole message, so their sums never leave
-// it. The messages are [span of 32 units, 8 rows, unit] in shared memory. A multiplier gives:
+// The multipliers of the cluster recurrence. A warp holds kUnits units over the whole message, so their sums never
+// leave it, and it takes up to 32 / kUnits batch rows. The messages are [span of 32 units, 8 rows, unit] in shared
+// memory. A multiplier gives:
 //   unit(), row()   which of the warp's units, and which batch row, this lane gets the sums of
 #pragma once
 
@@ -9,12 +10,14 @@
 
 namespace bench::lstm {
 
-inline constexpr int kWarpUnits = 4;
 inline constexpr int kSpanUnits = 32;
 
-template <class Element, int kSpans>
+template <class Stored, int kMessageSpans>
 class WarpOnTensorCores {
  public:
+  using Element = Stored;
+  static constexpr int kSpans = kMessageSpans;
+  static constexpr int kUnits = 4;
   static constexpr int kVectors = 2 * kSpans;
 
   static TensorOrder order() { return {1, kSpans}; }
@@ -22,7 +25,8 @@ class WarpOnTensorCores {
   __device__ static int row() { return threadIdx.x % 4 * 2 + threadIdx.x / 4 % 2; }
 
   __device__ explicit WarpOnTensorCores(int rows)
-      : reads_(gpu::ptx::in_register(min(threadIdx.x % gpu::kWarp / 4, rows - 1U) * kSpanBytes + threadIdx.x % 4 * 16)) {}
+      : reads_(
+            gpu::ptx::in_register(min(threadIdx.x % gpu::kWarp / 4, rows - 1U) * kSpanBytes + threadIdx.x % 4 * 16)) {}
 
   __device__ __forceinline__ float4 operator()(const uint4 (&weights)[kVectors], unsigned inbox) const {
     constexpr int kChains = kSpans < 4 ? kSpans : 4;  // To hide the latency of mma.
@@ -30,7 +34,8 @@ class WarpOnTensorCores {
 #pragma unroll
     for (int span = 0; span < kSpans; ++span) {
       const auto message = gpu::ptx::load_shared<uint4>(inbox + reads_ + span * kTileRows * kSpanBytes);
-      multiply_on_tensor_cores<Element, 1, 1>(chains + span % kChains, [&](int i) { return weights[2 * span + i]; }, &message);
+      multiply_on_tensor_cores<Element, 1, 1>(
+          chains + span % kChains, [&](int i) { return weights[2 * span + i]; }, &message);
     }
     float4 sums = chains[0] + chains[1];
     if constexpr (kChains > 2) sums = sums + (kChains == 3 ? chains[2] : chains[2] + chains[3]);
@@ -45,14 +50,17 @@ class WarpOnTensorCores {
   unsigned reads_;
 };
 
-template <int kSpans>
+template <int kMessageSpans, int kWarpUnits = 4>
 class WarpOfMultiplyAdds {
  public:
-  static constexpr int kVectors = 4 * kSpans;
+  using Element = float;
+  static constexpr int kSpans = kMessageSpans;
+  static constexpr int kUnits = kWarpUnits;
+  static constexpr int kVectors = kUnits * kSpans;
 
-  static SimtOrder order() { return {kWarpUnits, 4, kSpans}; }
-  __device__ static int unit() { return threadIdx.x % kWarpUnits; }
-  __device__ static int row() { return threadIdx.x % gpu::kWarp / kWarpUnits; }
+  static SimtOrder order() { return {kUnits, 4, kVectors / 4}; }
+  __device__ static int unit() { return threadIdx.x % kUnits; }
+  __device__ static int row() { return threadIdx.x % gpu::kWarp / kUnits; }
 
   __device__ explicit WarpOfMultiplyAdds(int rows) : rows_(rows), row_(gpu::ptx::in_register(row())) {}
 
@@ -76,17 +84,19 @@ class WarpOfMultiplyAdds {
   __device__ __forceinline__ float4 multiply_rows(const uint4 (&weights)[kVectors], unsigned from) const {
     float sums[kRows][4] = {};
 #pragma unroll
-    for (int span = 0; span < kSpans; ++span) {
+    for (int turn = 0; turn < kVectors / 4; ++turn) {
+      const int byte = turn * gpu::kWarp / kUnits * 16;
+      const int offset = byte / kRowBytes * kTileRows * kRowBytes + byte % kRowBytes;
       multiply_and_add<float>(
-          sums, [&](int i) { return weights[4 * span + i]; },
+          sums, [&](int i) { return weights[4 * turn + i]; },
           [&](int row) {
-            return gpu::ptx::load_shared<uint4>(from + (row ^ (row_ & (kRows - 1))) * kRowBytes + span * kTileRows * kRowBytes);
+            return gpu::ptx::load_shared<uint4>(from + (row ^ (row_ & (kRows - 1))) * kRowBytes + offset);
           });
     }
     auto& own = sums[0];
 #pragma unroll
-    for (int i = 0; i < 4; ++i) own[i] += __shfl_xor_sync(gpu::kAllLanes, sums[kRows - 1][i], kWarpUnits);
-    add_across_lanes(own, 2 * kWarpUnits);
+    for (int i = 0; i < 4; ++i) own[i] += __shfl_xor_sync(gpu::kAllLanes, sums[kRows - 1][i], kUnits);
+    add_across_lanes(own, 2 * kUnits);
     return {own[0], own[1], own[2], own[3]};
   }
 

@@ -18,11 +18,12 @@ std::function<void()> build_polled(void (*kernel)(Pass, PolledPlan), const Pass&
   const gpu::Workspace<char> slots(choice.setup, window * choice.step_bytes(chunking));
   const gpu::Workspace<float> carries(choice.setup, choice.directions * pass.layer.state());
   return [=, weights = choice.pack()] {
-    weights.refresh();
+    const bool is_repacked = weights.refresh();
     for (int first = 0; first < steps; first += window) {
-      gpu::launch(kernel, grid, pass,
-                  {chunking, poll_delay, window, first, std::min(window, steps - first), weights.data(), slots.data(),
-                   carries.data()});
+      const PolledPlan plan{chunking,       poll_delay,   window,        first, std::min(window, steps - first),
+                            weights.data(), slots.data(), carries.data()};
+      is_repacked || std::getenv("LATE") != nullptr ? gpu::launch(kernel, grid, pass, plan)
+                                                    : gpu::launch_early(kernel, grid, pass, plan);
     }
   };
 }
@@ -35,7 +36,7 @@ void add_polled(void (*kernel)(Pass, PolledPlan), int (*shared_bytes)(Chunking),
   if (most_rows == 0) return;
   const Chunking chunking = choice.chunks_of(most_rows);
   const gpu::Grid grid = choice.grid(chunking, kGridThreads, shared_bytes(chunking));
-  for (const unsigned delay : {0, 400, 550, 700, 850}) {
+  for (const unsigned delay : {0, 250, 400, 550, 800}) {
     all.push_back({choice.name(chunking) + (delay > 0 ? " wait " + std::to_string(delay) : ""),
                    [=] { return build_polled(kernel, pass, choice, grid, chunking, delay); }});
     // A later chunk's messages are there already. And a delay changes no code path, so it needs no verifying.
@@ -46,8 +47,9 @@ void add_polled(void (*kernel)(Pass, PolledPlan), int (*shared_bytes)(Chunking),
 template <class... Multipliers, class Pass>
 std::vector<Candidate> polled_candidates(const Setup& setup, const Pass& pass) {
   return grid_candidates<Multipliers...>(setup, pass, [&]<class Multiplier>(const GridChoice& choice, auto& all) {
-    add_polled(polled_recurrence<Multiplier, Pass>, [](Chunking chunking) { return PolledLayout<Multiplier>(chunking).end; },
-               pass, choice, all);
+    add_polled(
+        polled_recurrence<Multiplier, Pass>, [](Chunking chunking) { return PolledLayout<Multiplier>(chunking).end; },
+        pass, choice, all);
   });
 }
 

@@ -4,6 +4,7 @@
 
 #include <cooperative_groups.h>
 
+#include "kernels/backends/cuda/early_launch.cuh"
 #include "kernels/lstm/recurrence/grid_block.cuh"
 #include "kernels/matmul/ptx/architecture.cuh"
 
@@ -42,7 +43,9 @@ __global__ __launch_bounds__(kGridThreads, 1) void polled_recurrence(const BENCH
   const unsigned shared = shared_address(aligned_shared);
   const int warp = threadIdx.x / gpu::kWarp;
   const auto weights = load_weights<Multiplier>(plan.weights, shared + layout.weights, warp);
-  UnitFinisher<Multiplier, Pass, kGridThreads> finisher(pass, plan.chunking, plan.first_step, shared, shared + layout.carries);
+  gpu::wait_for_earlier_kernels();
+  UnitFinisher<Multiplier, Pass, kGridThreads> finisher(pass, plan.chunking, plan.first_step, shared,
+                                                        shared + layout.carries);
   const bool finishes = __any_sync(gpu::kAllLanes, finisher.own_chunks() > 0) != 0;
 
   // Each thread sends its first messages, and marks its places in the later slots as not written.
@@ -57,6 +60,7 @@ __global__ __launch_bounds__(kGridThreads, 1) void polled_recurrence(const BENCH
   }
   weights.await();
   cooperative_groups::this_grid().sync();
+  gpu::admit_next_kernel();  // Only now, when all blocks have their place.
 
   writes += chunks * slot_bytes;
   const char* reads = plan.slots + first_slot + warp * Multiplier::part_bytes(rows) + threadIdx.x % gpu::kWarp * 16;

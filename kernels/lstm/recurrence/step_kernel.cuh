@@ -22,6 +22,8 @@ struct StepPlan {
   int packed_spans;
   const uint4* weights;
   float* carries;
+  /// If not null, the launch only stores its sums here, in the shape of the gates. That serves for a small projection.
+  gpu::Four<Element>* sums;
 };
 
 template <class Tile>
@@ -70,7 +72,8 @@ __device__ __forceinline__ void copy_inputs(unsigned to, const Rows<Element>& fr
   }
 }
 
-/// Takes the tile's units, each thread every blockDim.x-th. A unit's inputs are loaded while the one before is finished.
+/// Takes the tile's units, each thread every blockDim.x-th. A unit's inputs are loaded while the one before is
+/// finished.
 template <class Tile, class Pass>
 class TileFinisher {
  public:
@@ -93,8 +96,14 @@ class TileFinisher {
         if (warp * gpu::kWarp < blockDim.x)
           sums = sums + gpu::ptx::load_shared<Sums>(from + warp * StepStages<Tile>::kWarpBytes);
       }
-      const auto result = Pass::advance(prepared, sums, carry);
       const Site site = site_of(item);
+      if constexpr (std::is_same_v<Sums, float4>) {
+        if (plan_.sums != nullptr) {
+          plan_.sums[pass_.place(site).gates] = gpu::four_of<typename Pass::Element>(sums);
+          continue;
+        }
+      }
+      const auto result = Pass::advance(prepared, sums, carry);
       pass_.store(pass_.place(site), result);
       if (site.step + 1 < pass_.layer.steps) {
         plan_.carries[pass_.layer.state_index(site)] = result.carry;
@@ -116,7 +125,7 @@ class TileFinisher {
     return item < kItems && site_of(item).row < pass_.layer.batch && site_of(item).unit < pass_.layer.hidden;
   }
   __device__ __forceinline__ void load(int item) {
-    if (!exists(item)) return;
+    if (!exists(item) || plan_.sums != nullptr) return;
     const Site site = site_of(item);
     constants_ = pass_.constants(site.direction, site.unit);
     loaded_ = pass_.load(pass_.place(site));
@@ -131,8 +140,8 @@ class TileFinisher {
 };
 
 template <class Tile, class Pass>
-__global__ __launch_bounds__(kMostStepThreads) void single_step(const BENCH_GRID_CONSTANT Pass pass,
-                                                                const BENCH_GRID_CONSTANT StepPlan<typename Pass::Element> plan) {
+__global__ __launch_bounds__(kMostStepThreads) void single_step(
+    const BENCH_GRID_CONSTANT Pass pass, const BENCH_GRID_CONSTANT StepPlan<typename Pass::Element> plan) {
   using Stages = StepStages<Tile>;
   constexpr int kSpanVectors = Stages::kWeightBytes / 16;
   extern __shared__ __align__(128) uint4 aligned_shared[];
@@ -151,9 +160,9 @@ __global__ __launch_bounds__(kMostStepThreads) void single_step(const BENCH_GRID
       gpu::ptx::copy_async(stages + stage * Stages::kBytes + (i + lane) * 16, from + i);
   };
   const auto load_inputs = [&](int turn, int stage) {
-    const int span = span_of(turn);
-    const bool is_x = span < plan.x_spans;
     if (turn < plan.spans) {
+      const int span = span_of(turn);
+      const bool is_x = span < plan.x_spans;
       copy_inputs<Tile::kRows>(stages + stage * Stages::kBytes + Stages::kWeightBytes, is_x ? plan.x : plan.messages,
                                is_x ? span : span - plan.x_spans, pass.layer.batch);
     }
@@ -170,7 +179,8 @@ __global__ __launch_bounds__(kMostStepThreads) void single_step(const BENCH_GRID
 
   Tile tile;
 #pragma unroll 1
-  for (int turn = warp, stage = 0; turn < plan.spans; turn += warps, stage = stage + 1 == Stages::kCount ? 0 : stage + 1) {
+  for (int turn = warp, stage = 0; turn < plan.spans;
+       turn += warps, stage = stage + 1 == Stages::kCount ? 0 : stage + 1) {
     gpu::ptx::wait_for_copies<Stages::kCount - 1>();
     __syncwarp();
     tile.add(stages + stage * Stages::kBytes, stages + stage * Stages::kBytes + Stages::kWeightBytes);

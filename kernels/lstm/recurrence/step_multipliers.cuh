@@ -54,7 +54,7 @@ class SimtTile {
   __device__ __forceinline__ void add(unsigned weights, unsigned inputs) {
     weights += (kSharesRows ? across() : along() * 8 + across()) * 16;
     inputs += along() * (kSharesRows ? kSpanBytes : 16);
-#pragma unroll(kRows * kLaneColumns > 256 ? 1 : kRowStep)
+#pragma unroll
     for (int vector = 0; vector < kRowStep; ++vector) {
       multiply_and_add<Element>(
           sums_, [&](int i) { return gpu::ptx::load_shared<uint4>(weights + (i * gpu::kWarp + vector * 8) * 16); },

@@ -1,10 +1,9 @@
 // Multiplies one span on tensor cores. The weights are the left operand of mma.sync, in tiles of 16 columns, and eight
 // batch rows are its right one. In fp32 this is emulation: each operand is split into two tf32 pieces, which have the
 // range of fp32 and together its bits, and three products are added.
-// Mapping: lane l has the 16 bytes l % 4 of batch row l / 4. Any order along the depth gives the same sum if the weights
-// share it, and this one lets one vector serve two instructions. Its sums x and z are the tile's columns 2(l / 4) and
-// the next, for batch row 2(l % 4); y and w are the same for the next row.
-// Limits: sm_80.
+// Mapping: lane l has the 16 bytes l % 4 of batch row l / 4. Any order along the depth gives the same sum if the
+// weights share it, and this one lets one vector serve two instructions. Its sums x and z are the tile's columns 2(l /
+// 4) and the next, for batch row 2(l % 4); y and w are the same for the next row. Limits: sm_80.
 #pragma once
 
 #include "kernels/backends/cuda/math.cuh"
@@ -32,29 +31,55 @@ struct TensorOrder {
   }
 };
 
+/// The high and the low tf32 pieces of four floats.
 struct Tf32Pieces {
   uint4 high, low;
 
-  /// `rounding` is added to the bits before they are cut. Volatile, or the compiler would keep the pieces of weights that
-  /// stay in registers, for which it has no room.
-  __device__ __forceinline__ Tf32Pieces(uint4 bits, unsigned rounding) {
+  /// `rounding` is added to the bits before they are cut. Volatile, or the compiler would keep the pieces of weights
+  /// that stay in registers, for which it has no room.
+  __device__ __forceinline__ static Tf32Pieces of(uint4 bits, unsigned rounding) {
     const auto split = [&](unsigned whole, unsigned& first, unsigned& rest) {
       asm volatile("and.b32 %0, %1, 0xffffe000;" : "=r"(first) : "r"(whole + rounding));
       rest = __float_as_uint(__uint_as_float(whole) - __uint_as_float(first));
     };
-    split(bits.x, high.x, low.x);
-    split(bits.y, high.y, low.y);
-    split(bits.z, high.z, low.z);
-    split(bits.w, high.w, low.w);
+    Tf32Pieces pieces;
+    split(bits.x, pieces.high.x, pieces.low.x);
+    split(bits.y, pieces.high.y, pieces.low.y);
+    split(bits.z, pieces.high.z, pieces.low.z);
+    split(bits.w, pieces.high.w, pieces.low.w);
+    return pieces;
   }
 };
+
+__device__ __forceinline__ uint2 half_of(uint4 words, int half) {
+  return half == 0 ? uint2{words.x, words.y} : uint2{words.z, words.w};
+}
+
+/// Adds to sums[kTiles,kRowTiles], whose products take turns to hide the latency of mma. Tensor cores truncate as they
+/// add, so the span's product starts from zero, and is added outside them.
+template <int kTiles, int kRowTiles>
+__device__ __forceinline__ void multiply_in_pieces(float4* sums, auto weights, const Tf32Pieces (&right)[kRowTiles]) {
+  float4 products[kTiles * kRowTiles] = {};
+#pragma unroll
+  for (int half = 0; half < 2; ++half) {
+    Tf32Pieces left[kTiles];
+#pragma unroll
+    for (int tile = 0; tile < kTiles; ++tile) left[tile] = Tf32Pieces::of(weights(2 * tile + half), 0);
+#pragma unroll
+    for (int i = 0; i < 3 * kTiles * kRowTiles; ++i) {
+      const int term = i / (kTiles * kRowTiles);
+      const int at = i % (kTiles * kRowTiles);
+      gpu::ptx::mma<float>(products[at], term == 0 ? left[at / kRowTiles].low : left[at / kRowTiles].high,
+                           half_of(term == 1 ? right[at % kRowTiles].low : right[at % kRowTiles].high, half));
+    }
+  }
+#pragma unroll
+  for (int i = 0; i < kTiles * kRowTiles; ++i) sums[i] = sums[i] + products[i];
+}
 
 /// Adds to sums[kTiles,kRowTiles]. `weights(i)` gives this lane's vectors of the span, in TensorOrder.
 template <class Element, int kTiles, int kRowTiles>
 __device__ __forceinline__ void multiply_on_tensor_cores(float4* sums, auto weights, const uint4* messages) {
-  const auto half_of = [](uint4 words, int half) {
-    return half == 0 ? uint2{words.x, words.y} : uint2{words.z, words.w};
-  };
   if constexpr (sizeof(Element) == 2) {
 #pragma unroll
     for (int i = 0; i < 2 * kTiles; ++i) {
@@ -66,24 +91,13 @@ __device__ __forceinline__ void multiply_on_tensor_cores(float4* sums, auto weig
   } else {
     // With one operand rounded, the product of the low pieces, which is left out, is as often negative as positive.
     constexpr unsigned kToNearest = 0x1000;
+    constexpr int kAtOnce = kRowTiles < 4 ? kTiles : 1;
+    Tf32Pieces right[kRowTiles];
 #pragma unroll
-    for (int tile = 0; tile < kTiles; ++tile) {
-      const Tf32Pieces left[] = {{weights(2 * tile), 0}, {weights(2 * tile + 1), 0}};
+    for (int row = 0; row < kRowTiles; ++row) right[row] = Tf32Pieces::of(messages[row], kToNearest);
 #pragma unroll
-      for (int row = 0; row < kRowTiles; ++row) {
-        const Tf32Pieces right(messages[row], kToNearest);
-        // Tensor cores truncate as they add. So the small products come first, and the spans are added outside them.
-        float4 product{};
-#pragma unroll
-        for (int half = 0; half < 2; ++half) {
-          gpu::ptx::mma<float>(product, left[half].low, half_of(right.high, half));
-          gpu::ptx::mma<float>(product, left[half].high, half_of(right.low, half));
-        }
-        gpu::ptx::mma<float>(product, left[0].high, half_of(right.high, 0));
-        gpu::ptx::mma<float>(product, left[1].high, half_of(right.high, 1));
-        sums[tile * kRowTiles + row] = sums[tile * kRowTiles + row] + product;
-      }
-    }
+    for (int first = 0; first < kTiles; first += kAtOnce)
+      multiply_in_pieces<kAtOnce>(sums + first * kRowTiles, [&](int i) { return weights(2 * first + i); }, right);
   }
 }
 

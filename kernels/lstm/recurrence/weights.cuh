@@ -50,6 +50,18 @@ struct WeightMatrix {
   }
 };
 
+/// A plain matrix with rows of this length.
+struct MatrixOrder {
+  int length;
+  bool is_k_major;
+
+  __device__ int2 operator()(int vector, int element, int size) const {
+    const int row = vector * size / length;
+    const int along = vector * size % length + element;
+    return is_k_major ? int2{row, along} : int2{along, row};
+  }
+};
+
 /// `order(vector, element, vector's size)` gives the column (x) and the depth (y) of each element of the copy.
 template <class Element, class Order>
 __global__ void pack_weights(WeightMatrix<Element> weights, Order order, int vectors, uint4* packed) {
@@ -77,7 +89,8 @@ class PackedWeights {
     copy_ = {setup, directions * vectors};
     pack_ = [=, to = copy_.data(), stream = gpu::stream_of(setup)] {
       gpu::launch(pack_weights<Element, Order>,
-                  {dim3(gpu::blocks_for(vectors, kThreads), directions), kThreads, stream}, weights, order, vectors, to);
+                  {dim3(gpu::blocks_for(vectors, kThreads), directions), kThreads, stream}, weights, order, vectors,
+                  to);
     };
     pack_();
     setup.device->synchronize();  // A kernel that is launched early reads the copy without waiting.

@@ -2,6 +2,7 @@
 // depth.
 #pragma once
 
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -12,10 +13,6 @@
 
 namespace bench::gpu {
 
-/// Queues one product, of the sizes and the alignment that it was made for.
-template <class A, class B, class Epilogue>
-using Product = std::function<void(const A&, const B&, const Epilogue&)>;
-
 template <class... Loops>
 struct LoopList {};
 
@@ -23,18 +20,44 @@ struct Split {
   Index count;
   Index depth;
   bool is_clustered;
+  Index whole_tiles = 0;  ///< If not zero, only the tiles after so many are split.
   auto operator<=>(const Split&) const = default;
 };
+
+inline Split split_into(Index wanted, Index depth, Index slice) {
+  constexpr Index kLeastDepth = 64;
+  const Index each = round_up(std::max(ceil_div(depth, wanted), std::min(depth, kLeastDepth)), slice);
+  return {ceil_div(depth, each), each, false};
+}
+
+/// Splits the tiles after the last whole wave so that they share out evenly. None if that would gain under a fiftieth.
+inline std::optional<Split> split_of_last_wave(Index depth, Index slice, Index tiles, Index wave) {
+  constexpr Index kMostSplits = 8;
+  constexpr double kWorthIt = 0.98;
+  const Index whole = tiles / wave * wave;
+  // In tiles, on the busiest multiprocessor.
+  const auto work = [&](Index splits) {
+    return static_cast<double>(whole / multiprocessors() * splits +
+                               ceil_div<Index>((tiles - whole) * splits, multiprocessors())) /
+           static_cast<double>(splits);
+  };
+  std::optional<Split> best;
+  for (Index wanted = 2; wanted <= kMostSplits && whole > 0; ++wanted) {
+    const Split split = split_into(wanted, depth, slice);
+    if (work(split.count) < (best ? (1 + kWorthIt) / 2 * work(best->count) : kWorthIt * work(1)))
+      best = {split.count, split.depth, false, whole};
+  }
+  return best;
+}
 
 /// The splits worth timing: none, and those that give each multiprocessor a few blocks. `one_of_each_kind` keeps one
 /// split for each kind of reduction, which is enough to verify the code.
 inline std::set<Split> useful_splits(Index depth, Index slice, Index tiles, bool one_of_each_kind) {
-  constexpr Index kLeastDepth = 64;
   constexpr Index kMostSplits = 64;
   std::set<Split> splits;
   const auto add = [&](Index wanted, bool in_cluster) {
-    const Index each = round_up(std::max(ceil_div(depth, wanted), std::min(depth, kLeastDepth)), slice);
-    splits.insert({ceil_div(depth, each), each, in_cluster && each < depth});
+    const Split split = split_into(wanted, depth, slice);
+    splits.insert({split.count, split.depth, in_cluster && split.count > 1});
   };
   add(1, false);
   for (const Index blocks : one_of_each_kind ? std::vector<Index>{3} : std::vector<Index>{1, 2, 3, 4, 6}) {
@@ -46,27 +69,34 @@ inline std::set<Split> useful_splits(Index depth, Index slice, Index tiles, bool
 }
 
 template <class Loop, bool kAligned, class A, class B, class Epilogue>
-void add_variants(const Setup& setup, const std::string& label, ProductSizes sizes,
-                  std::vector<Variant<Product<A, B, Epilogue>>>& variants) {
+void add_candidates(const Setup& setup, const std::string& label, ProductSizes sizes, const A& a, const B& b,
+                    const Epilogue& epilogue, std::vector<Candidate>& candidates) {
   const Index down = ceil_div<Index>(sizes.rows, Loop::kRows);
   const Index across = ceil_div<Index>(sizes.columns, Loop::kColumns);
   const Index tiles = down * across * sizes.groups;
-  if (is_mostly_padding(sizes, Loop::kRows, Loop::kColumns) && !variants.empty()) return;
-  for (const Split split : useful_splits(sizes.depth, Loop::kDepth, tiles, setup.tries_every_variant)) {
-    const Index splits = split.count;
-    const auto build = [=]() -> Product<A, B, Epilogue> {
+  if (is_mostly_padding(sizes, Loop::kRows, Loop::kColumns) && !candidates.empty()) return;
+  std::set<Split> splits = useful_splits(sizes.depth, Loop::kDepth, tiles, setup.tries_every_variant);
+  // Only in fp32 does a tile take long enough to pay for the sums' trip through memory.
+  if (std::is_same_v<typename A::Element, float> && sizes.groups == 1) {
+    for (const int blocks : {1, Loop::kBlocksPerMultiprocessor}) {
+      if (const auto last = split_of_last_wave(sizes.depth, Loop::kDepth, tiles, Index{blocks} * multiprocessors()))
+        splits.insert(*last);
+    }
+  }
+  for (const Split split : splits) {
+    const Index split_tiles = split.count > 1 ? tiles - split.whole_tiles : 0;
+    const auto build = [=] {
       if (kernel_capability() < Loop::kOldestCapability)
         throw Unsupported("the tensor-core kernels need a card and a build for compute capability 8.0");
       const auto kernel = tiled_product<Loop, kAligned, A, B, Epilogue>;
       allow_shared_bytes(kernel, Loop::kSharedBytes);
-      const Workspace<float4> partial_sums(setup,
-                                           splits > 1 ? tiles * splits * Loop::kAccumulators * Loop::kThreads : 0);
-      const Workspace<unsigned> finished(setup, splits > 1 ? tiles : 0);
-      const Grid grid{dim3(down * across, splits, sizes.groups), Loop::kThreads, stream_of(setup), Loop::kSharedBytes,
-                      split.is_clustered ? in_clusters(dim3(1, splits)) : cudaLaunchAttribute{}};
-      return [=](const A& a, const B& b, const Epilogue& epilogue) {
-        if (kAligned && !(a.aligned && b.aligned))
-          throw std::logic_error("a product tuned for aligned operands got others");
+      const Workspace<float4> partial_sums(setup, split_tiles * split.count * Loop::kAccumulators * Loop::kThreads);
+      const Workspace<unsigned> finished(setup, split_tiles);
+      const Grid grid{split.whole_tiles > 0 ? dim3(split.whole_tiles + split_tiles * split.count)
+                                            : dim3(down * across, split.count, sizes.groups),
+                      Loop::kThreads, stream_of(setup), Loop::kSharedBytes,
+                      split.is_clustered ? in_clusters(dim3(1, split.count)) : cudaLaunchAttribute{}};
+      return [=] {
         launch_early(kernel, grid,
                      {narrow(sizes.rows),
                       narrow(sizes.columns),
@@ -75,14 +105,17 @@ void add_variants(const Setup& setup, const std::string& label, ProductSizes siz
                       narrow(across),
                       narrow(split.depth),
                       split.is_clustered,
-                      {partial_sums.data(), finished.data()}},
+                      {partial_sums.data(), finished.data()},
+                      static_cast<unsigned>(split.whole_tiles),
+                      static_cast<unsigned>(split.count)},
                      a, b, epilogue);
       };
     };
-    variants.push_back({label + "tile " + by(Loop::kRows, Loop::kColumns) +
-                            (splits > 1 ? " split " + std::to_string(splits) : "") +
-                            (split.is_clustered ? " clustered" : ""),
-                        build});
+    candidates.push_back({label + "tile " + by(Loop::kRows, Loop::kColumns) +
+                              (split.whole_tiles > 0 ? " last " + std::to_string(split_tiles) : "") +
+                              (split.count > 1 ? " split " + std::to_string(split.count) : "") +
+                              (split.is_clustered ? " clustered" : ""),
+                          build});
   }
 }
 
@@ -90,25 +123,14 @@ void add_variants(const Setup& setup, const std::string& label, ProductSizes siz
 /// first, so the first should be the smallest. Unaligned operands get `UnalignedLoop` alone, to keep the build short;
 /// it is `void` where they cannot occur.
 template <class A, class B, class Epilogue, class UnalignedLoop, class... Loops>
-std::vector<Variant<Product<A, B, Epilogue>>> product_variants(const Setup& setup, const std::string& label,
-                                                               ProductSizes sizes, bool aligned,
-                                                               LoopList<UnalignedLoop, Loops...> /*loops*/) {
-  std::vector<Variant<Product<A, B, Epilogue>>> variants;
-  if (aligned) {
-    (add_variants<Loops, true>(setup, label, sizes, variants), ...);
-  } else if constexpr (!std::is_void_v<UnalignedLoop>) {
-    add_variants<UnalignedLoop, false>(setup, label, sizes, variants);
-  }
-  return variants;
-}
-
-/// The variants, bound to these operands.
-template <class A, class B, class Epilogue>
 std::vector<Candidate> product_candidates(const Setup& setup, const std::string& label, ProductSizes sizes, const A& a,
-                                          const B& b, const Epilogue& epilogue, auto loops) {
+                                          const B& b, const Epilogue& epilogue,
+                                          LoopList<UnalignedLoop, Loops...> /*loops*/) {
   std::vector<Candidate> candidates;
-  for (const auto& variant : product_variants<A, B, Epilogue>(setup, label, sizes, a.aligned && b.aligned, loops)) {
-    candidates.push_back({variant.name, [=] { return [=, product = variant.build()] { product(a, b, epilogue); }; }});
+  if (a.aligned && b.aligned) {
+    (add_candidates<Loops, true>(setup, label, sizes, a, b, epilogue, candidates), ...);
+  } else if constexpr (!std::is_void_v<UnalignedLoop>) {
+    add_candidates<UnalignedLoop, false>(setup, label, sizes, a, b, epilogue, candidates);
   }
   return candidates;
 }

@@ -166,7 +166,6 @@ using Simt256x128 = SimtLoop<SimtTile{256, 128, 8, 16, 8, 1, true}>;
 using Simt128x128 = SimtLoop<SimtTile{128, 128, 8, 16, 8, 2}>;
 using Simt128x64 = SimtLoop<SimtTile{128, 64, 16, 8, 8, 3}>;
 using Simt64x128 = SimtLoop<SimtTile{64, 128, 16, 8, 8, 3}>;
-using Simt64x128Early = SimtLoop<SimtTile{64, 128, 16, 8, 8, 3, true}>;
 using Simt32x64 = SimtLoop<SimtTile{32, 64, 32, 4, 4, 4}>;
 
 }  // namespace bench::gpu

@@ -1,9 +1,9 @@
-// Split-K reduction. Where a product has too few tiles to fill the card, several blocks (blockIdx.y) each multiply one
-// part of a tile's depth. They write their partial sums to global memory, and add them up in the same launch and in a
-// fixed order, so the result repeats exactly.
-// Mapping: a thread reads back the same accumulators that it wrote, from every split. Either the last block to finish
-// adds up all of them or, if the blocks form a cluster and so may wait for each other, each adds up a share.
-// Limits: a cluster holds at most kMostClusterSplits splits.
+// Split-K reduction. Where a product has too few tiles to fill the card, or a last wave that leaves much of it
+// idle, several blocks each multiply one part of a tile's depth. They write their partial sums to global memory, and
+// add them up in the same launch and in a fixed order, so the result repeats exactly. Mapping: a thread reads back the
+// same accumulators that it wrote, from every split. Either the last block to finish adds up all of them or, if the
+// blocks form a cluster and so may wait for each other, each adds up a share. Limits: a cluster holds at most
+// kMostClusterSplits splits.
 #pragma once
 
 #include "kernels/backends/cuda/last_block.cuh"
@@ -19,26 +19,32 @@ struct SplitKWorkspace {
 
 inline constexpr unsigned kMostClusterSplits = 8;
 
+/// A block's place among those that split a tile.
+struct SplitShare {
+  Index tile;  ///< Among those that are split.
+  unsigned split, splits;
+};
+
 /// One thread's part in the reduction of one tile. The constructor writes its partial sums.
 template <int kThreads, int kAccumulators>
 class SplitKReduction {
  public:
-  __device__ SplitKReduction(const SplitKWorkspace& workspace, const float4 (&sums)[kAccumulators])
-      : tile_(static_cast<Index>(blockIdx.z) * gridDim.x + blockIdx.x),
-        parts_(workspace.partial_sums + tile_ * gridDim.y * kAccumulators * kThreads + threadIdx.x) {
+  __device__ SplitKReduction(const SplitKWorkspace& workspace, SplitShare share, const float4 (&sums)[kAccumulators])
+      : share_(share),
+        parts_(workspace.partial_sums + share.tile * share.splits * kAccumulators * kThreads + threadIdx.x) {
 #pragma unroll
     for (int accumulator = 0; accumulator < kAccumulators; ++accumulator)
-      *part(blockIdx.y, accumulator) = sums[accumulator];
+      *part(share_.split, accumulator) = sums[accumulator];
   }
 
   /// Returns true in the block that arrives last, whose `sums` then hold the totals.
   __device__ __forceinline__ bool add_up_if_last(const SplitKWorkspace& workspace,
                                                  float4 (&sums)[kAccumulators]) const {
-    if (!is_last_to_arrive(workspace.finished + tile_, gridDim.y)) return false;
+    if (!is_last_to_arrive(workspace.finished + share_.tile, share_.splits)) return false;
 #pragma unroll
     for (int accumulator = 0; accumulator < kAccumulators; ++accumulator) sums[accumulator] = {};
 #pragma unroll(kAccumulators < 16 ? 16 / kAccumulators : 1)
-    for (unsigned split = 0; split < gridDim.y; ++split) {
+    for (unsigned split = 0; split < share_.splits; ++split) {
 #pragma unroll
       for (int accumulator = 0; accumulator < kAccumulators; ++accumulator)
         sums[accumulator] = sums[accumulator] + __ldcg(part(split, accumulator));
@@ -50,11 +56,11 @@ class SplitKReduction {
   __device__ __forceinline__ void add_up_in_cluster(auto use) const {
     ptx::sync_cluster();
 #pragma unroll 1
-    for (int accumulator = blockIdx.y; accumulator < kAccumulators; accumulator += gridDim.y) {
+    for (int accumulator = share_.split; accumulator < kAccumulators; accumulator += share_.splits) {
       float4 loaded[kMostClusterSplits] = {};
 #pragma unroll
       for (unsigned split = 0; split < kMostClusterSplits; ++split) {
-        if (split < gridDim.y) loaded[split] = __ldcg(part(split, accumulator));
+        if (split < share_.splits) loaded[split] = __ldcg(part(split, accumulator));
       }
       use(accumulator,
           ((loaded[0] + loaded[1]) + (loaded[2] + loaded[3])) + ((loaded[4] + loaded[5]) + (loaded[6] + loaded[7])));
@@ -66,7 +72,7 @@ class SplitKReduction {
     return parts_ + (split * kAccumulators + accumulator) * kThreads;
   }
 
-  Index tile_;
+  SplitShare share_;
   float4* parts_;
 };
 
