@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "bench/experiment/output.hpp"
+#include "bench/experiment/experiment.hpp"
 
 namespace bench {
 
@@ -66,7 +66,7 @@ Judge add_smoke_test(Experiment& experiment);
 Judge cudnn_primitives(Experiment& experiment);
 Judge cudnn_needed(Experiment& experiment);
 
-StudyOutput claims_output(const Context& context, const Experiment& experiment, std::span<const Finding> findings);
+Output claims_output(const Context& context, const Experiment& experiment, std::span<const Finding> findings);
 
 struct Claim {
   std::string_view id;

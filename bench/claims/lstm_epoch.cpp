@@ -113,7 +113,7 @@ void show_epochs(const Experiment& experiment, const std::vector<MeasurementId>&
 Judge lstm_epoch(Experiment& experiment) {
   const Problem problem = model(32);
   const std::vector<MeasurementId> on_cpu = experiment.want_on_cpu(problem, 0, kSteps);
-  const MeasurementId gpu = experiment.want_epoch(problem, "cudnn", kSteps);
+  const MeasurementId gpu = experiment.want(problem, "cudnn", 0, kSteps);
   return [&experiment, problem, on_cpu, gpu, conditions = want_conditions(experiment)] {
     const MeasurementId cpu = experiment.fastest(on_cpu);
     const std::optional<Training>& training = problem.operation->training;

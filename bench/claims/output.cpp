@@ -27,7 +27,7 @@ Json finding_json(const Finding& finding) {
 
 }  // namespace
 
-StudyOutput claims_output(const Context& context, const Experiment& experiment, std::span<const Finding> findings) {
+Output claims_output(const Context& context, const Experiment& experiment, std::span<const Finding> findings) {
   Document document{machine_header(context)};
   Json answers = Json::array();
   for (const Finding& finding : findings) {
@@ -48,8 +48,8 @@ StudyOutput claims_output(const Context& context, const Experiment& experiment, 
   append_host_state(experiment.results(), closing.lines);
   document.emplace_back(std::move(closing));
   append_unmeasured(experiment.results(), document);
-  return {document, csv_of(answers, {"id", "claimed", "measured", "low", "high", "verdict", "reason", "straddles"}),
-          experiment_json(context, experiment, "claims", answers)};
+  return {document, csv_of(answers, "id,claimed,measured,low,high,verdict,reason,straddles"),
+          experiment.json(context, "claims", answers)};
 }
 
 }  // namespace bench

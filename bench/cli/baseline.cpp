@@ -140,9 +140,8 @@ int baseline_list_command(const Options& options) {
                     {"days", most_days_in(each.result)}});
   }
   if (rows.empty()) document.emplace_back(Paragraph{{"No baselines. `bench baseline save` stores one."}});
-  print_one_of(options.format, document,
-               csv_of(rows, {"file", "cpu", "gpu", "date", "commit", "cases", "rounds", "days"}),
-               dump_by_rows({{"baselines", rows}}));
+  print_one_of(options.format, {document, csv_of(rows, "file,cpu,gpu,date,commit,cases,rounds,days"),
+                                dump_by_rows({{"baselines", rows}})});
   return kDone;
 }
 

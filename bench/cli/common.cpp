@@ -45,12 +45,9 @@ std::string render(const Result& result, Format format, bool details, bool to_sc
   return format == Format::csv ? run_csv(result) : render(run_report(result, details), format, to_screen);
 }
 
-void print_one_of(Format format, const Document& document, const std::string& csv, const std::string& json) {
-  if (format == Format::json) {
-    print(json);
-  } else {
-    print(format == Format::csv ? csv : render(document, format));
-  }
+void print_one_of(Format format, const Output& output) {
+  if (format == Format::json) return print(output.json);
+  print(format == Format::csv ? output.csv : render(output.document, format));
 }
 
 std::vector<StoredResult> read_filtered(const Options& options, Trimmer trim_result) {

@@ -6,7 +6,7 @@
 
 #include "bench/cli/options.hpp"
 #include "bench/import/read_result.hpp"
-#include "bench/report/document.hpp"
+#include "bench/report/output.hpp"
 #include "bench/run/rounds.hpp"
 
 namespace bench {
@@ -25,7 +25,7 @@ std::string render(const Document& document, Format format, bool to_screen = tru
 std::string render(const Result& result, Format format, bool details, bool to_screen = true);
 
 /// Prints the one that the format asks for.
-void print_one_of(Format format, const Document& document, const std::string& csv, const std::string& json);
+void print_one_of(Format format, const Output& output);
 
 /// Prints anything that has `json`, `csv` and `document`.
 void print_report(Format format, const auto& report, const auto&... document_arguments) {

@@ -1,4 +1,3 @@
-#include <algorithm>
 
 #include "bench/cli/commands.hpp"
 #include "bench/cli/common.hpp"
@@ -11,11 +10,10 @@ int doctor_command(const Options& options) {
   Settings settings = options.settings;
   if (!options.named.contains("--timeout")) settings.timeout = doctor::kProbeSeconds;
   const doctor::Facts facts = doctor::without_user_names(doctor::gather_facts(settings, options.python));
-  const doctor::Report report{facts, doctor::diagnose(facts)};
-  print_report(options.format, report);
+  const doctor::Diagnoses findings = doctor::diagnose(facts);
+  print_one_of(options.format, doctor::report_of(facts, findings));
   if (options.require_gpu && !facts.gpu_usable()) return kUnavailable;
-  return std::ranges::count(report.findings, doctor::Severity::error, &doctor::Diagnosis::severity) > 0 ? kAlarm
-                                                                                                        : kDone;
+  return doctor::count_of(findings, doctor::Severity::error) > 0 ? kAlarm : kDone;
 }
 
 }  // namespace bench

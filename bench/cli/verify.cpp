@@ -32,7 +32,7 @@ int verify_command(const Options& options) {
   Runner runner(plan.inventory);
   run_rounds(runner, plan.inventory, jobs, 1, results);
   drop_unreached(results);
-  print_one_of(options.format, verify_report(results), verify_csv(results), verify_json(results));
+  print_one_of(options.format, verify_report(results));
   return exit_code(results);
 }
 

@@ -41,11 +41,9 @@ void Climb::refine() {
 }
 
 std::optional<MeasurementId> Climb::fastest_gpu(const Rung& rung, TimeOf which) const {
-  const auto best = std::ranges::min_element(rung.gpus, {}, [&](MeasurementId id) {
-    return std::pair(-std::ssize(experiment_->result(id).rounds),
-                     experiment_->time(id, which).value_or(Estimate{}).value);
-  });
-  return best != rung.gpus.end() && experiment_->has(*best) ? std::optional(*best) : std::nullopt;
+  if (rung.gpus.empty()) return std::nullopt;
+  const MeasurementId best = experiment_->fastest(rung.gpus, which);
+  return experiment_->has(best) ? std::optional(best) : std::nullopt;
 }
 
 std::vector<MeasurementId> Climb::contenders() const {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "bench/analysis/break_even.hpp"
-#include "bench/experiment/output.hpp"
+#include "bench/experiment/experiment.hpp"
 #include "kernels/sdk/operation.hpp"
 
 namespace bench {
@@ -54,6 +54,6 @@ struct Crossover {
 /// Measures every operation that has a ladder and whose name `is_wanted`. Throws InputError if there is none.
 Crossover find_crossover(Experiment& experiment, const std::function<bool(const std::string&)>& is_wanted);
 
-StudyOutput crossover_output(const Context& context, const Experiment& experiment, const Crossover& crossover);
+Output crossover_output(const Context& context, const Experiment& experiment, const Crossover& crossover);
 
 }  // namespace bench

@@ -65,7 +65,7 @@ Table copy_table(const Experiment& experiment, const Crossover& crossover) {
 
 }  // namespace
 
-StudyOutput crossover_output(const Context& context, const Experiment& experiment, const Crossover& crossover) {
+Output crossover_output(const Context& context, const Experiment& experiment, const Crossover& crossover) {
   Table table{
       {{"data", false}, {"CPU ahead up to", false}, {"GPU ahead from", false}, {"range of the break-even", false}}};
   Json answers = Json::array();
@@ -92,8 +92,8 @@ StudyOutput crossover_output(const Context& context, const Experiment& experimen
   Document document{machine_header(context), table, legend,
                     context.machine.gpu ? copy_table(experiment, crossover) : cpu_table(crossover)};
   append_unmeasured(experiment.results(), document);
-  return {document, csv_of(answers, {"operation", "data", "size_is", "cpu_ahead", "gpu_ahead", "low", "high"}),
-          experiment_json(context, experiment, "crossover", answers)};
+  return {document, csv_of(answers, "operation,data,size_is,cpu_ahead,gpu_ahead,low,high"),
+          experiment.json(context, "crossover", answers)};
 }
 
 }  // namespace bench

@@ -223,7 +223,7 @@ Diagnoses driver_rules(const Facts& facts) {
                           device_permission, devices_hidden, failed_start}) {
     if (const Maybe diagnosis = rule(facts)) found.push_back(*diagnosis);
   }
-  if (std::ranges::count(found, error, &Diagnosis::severity) > 0) return found;
+  if (count_of(found, error) > 0) return found;
   if (cuda_has_cards(facts)) {
     if (facts.build.cuda == 0)
       found.push_back({"library-missing", error, "bench was built without a CUDA toolkit, so it cannot use this GPU.",

@@ -2,22 +2,16 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "bench/doctor/facts_json.hpp"
 #include "bench/machine/context.hpp"
-#include "bench/report/output.hpp"
 #include "bench/report/units.hpp"
+#include "bench/support/mapped.hpp"
 
 namespace bench::doctor {
 namespace {
 
 std::string name_of(Severity severity) {
   return std::array{"error", "warning", "info"}.at(static_cast<std::size_t>(severity));
-}
-
-std::string outcome_of(const Proof& proof) {
-  return proof.status == Status::measured ? "verified" : to_string(proof.status);
 }
 
 std::string driver_line(const Facts& facts) {
@@ -59,33 +53,21 @@ Paragraph inventory_of(const Facts& facts) {
         library.path.empty()
             ? "not loaded"
             : fmt::format("{}, {}", library.version.empty() ? "version unknown" : library.version, library.path));
-  for (const Proof& proof : facts.proofs) add("Proof", fmt::format("{} {}", outcome_of(proof), proof.name));
+  for (const Proof& proof : facts.proofs) add("Proof", fmt::format("{} {}", check_outcome(proof.status), proof.name));
   for (const Framework& framework : facts.frameworks) add("Python", framework_line(framework));
   if (facts.python && facts.frameworks.empty())
     add("Python", *facts.python + " has none of PyTorch, JAX and TensorFlow");
   return paragraph;
 }
 
-Json rows_of(const Diagnoses& findings) {
-  Json rows = Json::array();
-  for (const Diagnosis& each : findings)
-    rows.push_back(
-        {{"id", each.id}, {"severity", name_of(each.severity)}, {"message", each.message}, {"fix", each.fix}});
-  return rows;
-}
-
-}  // namespace
-
-Document Report::document() const {
+Document document_of(const Facts& facts, const Diagnoses& findings) {
   Document document{inventory_of(facts)};
   for (const Diagnosis& each : findings) {
     document.emplace_back(Paragraph{{fmt::format("{} [{}] {}", name_of(each.severity), each.id, each.message)},
                                     each.severity == Severity::error ? Tone::alarm : Tone::plain,
                                     each.fix});
   }
-  const auto count = [&](Severity severity) {
-    return counted(std::ranges::count(findings, severity, &Diagnosis::severity), name_of(severity));
-  };
+  const auto count = [&](Severity severity) { return counted(count_of(findings, severity), name_of(severity)); };
   document.emplace_back(
       Paragraph{{fmt::format("{}; {}, {}.", facts.gpu_usable() ? "The GPU is usable" : "No GPU is usable",
                              count(Severity::error), count(Severity::warning))},
@@ -93,14 +75,18 @@ Document Report::document() const {
   return document;
 }
 
-std::string Report::json() const {
+}  // namespace
+
+Output report_of(const Facts& facts, const Diagnoses& findings) {
+  const Json rows = mapped(findings, [](const Diagnosis& each) {
+    return Json{{"id", each.id}, {"severity", name_of(each.severity)}, {"message", each.message}, {"fix", each.fix}};
+  });
   Json known = facts;
   known.erase("files");  // Hundreds, and the findings name those that matter.
-  for (std::size_t i = 0; i < facts.proofs.size(); ++i) known["proofs"][i]["status"] = outcome_of(facts.proofs[i]);
-  return dump_by_rows(
-      {{"gpu_usable", facts.gpu_usable()}, {"findings", rows_of(findings)}, {"facts", std::move(known)}});
+  for (std::size_t i = 0; i < facts.proofs.size(); ++i)
+    known["proofs"][i]["status"] = check_outcome(facts.proofs[i].status);
+  return {document_of(facts, findings), csv_of(rows, "id,severity,message,fix"),
+          dump_by_rows({{"gpu_usable", facts.gpu_usable()}, {"findings", rows}, {"facts", std::move(known)}})};
 }
-
-std::string Report::csv() const { return csv_of(rows_of(findings), {"id", "severity", "message", "fix"}); }
 
 }  // namespace bench::doctor

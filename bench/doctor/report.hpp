@@ -1,20 +1,11 @@
 #pragma once
 
-#include <string>
-
 #include "bench/doctor/rules.hpp"
-#include "bench/report/document.hpp"
+#include "bench/report/output.hpp"
 
 namespace bench::doctor {
 
-struct Report {
-  Facts facts;
-  Diagnoses findings;
-
-  /// What is installed, then each finding with its fix.
-  [[nodiscard]] Document document() const;
-  [[nodiscard]] std::string json() const;
-  [[nodiscard]] std::string csv() const;
-};
+/// What is installed, then each finding with its fix.
+Output report_of(const Facts& facts, const Diagnoses& findings);
 
 }  // namespace bench::doctor

@@ -34,7 +34,7 @@ Diagnoses diagnose(const Facts& facts) {
   const auto add = [&](const Diagnoses& more) { found.insert(found.end(), more.begin(), more.end()); };
   add(build_rules(facts));
   add(library_rules(facts));
-  add(proof_rules(facts, std::ranges::count(found, Severity::error, &Diagnosis::severity) > 0));
+  add(proof_rules(facts, count_of(found, Severity::error) > 0));
   add(environment_rules(facts));
   add(framework_rules(facts));
   std::ranges::stable_sort(found, {}, &Diagnosis::precedence);

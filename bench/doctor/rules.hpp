@@ -23,6 +23,10 @@ struct Diagnosis {
 };
 using Diagnoses = std::vector<Diagnosis>;
 
+inline std::size_t count_of(const Diagnoses& found, Severity severity) {
+  return std::ranges::count(found, severity, &Diagnosis::severity);
+}
+
 /// A path as one word for a shell, which still expands the $HOME and $USER that stand for the user's.
 std::string pasteable(const std::string& path);
 

@@ -8,13 +8,15 @@
 
 namespace bench {
 
-MeasurementId Experiment::want(const Problem& problem, std::string_view backend, int threads) {
-  return add({best_case(problem, *inventory_->find(backend)), Task::measure, 1,
-              threads == inventory_->settings.threads ? 0 : threads});
-}
-
-MeasurementId Experiment::want_epoch(const Problem& problem, std::string_view backend, int steps) {
-  return add({best_case(problem, *inventory_->find(backend)), Task::epoch, steps});
+MeasurementId Experiment::want(const Problem& problem, std::string_view backend, int threads, int steps) {
+  Job job{best_case(problem, *inventory_->find(backend)), steps > 0 ? Task::epoch : Task::measure, std::max(1, steps),
+          threads == inventory_->settings.threads ? 0 : threads};
+  const MeasurementId id = std::ranges::find(jobs_, job) - jobs_.begin();
+  if (id < jobs_.size()) return id;
+  results_.push_back(blank_results({&job, 1}).front());
+  losses_.emplace_back();
+  jobs_.push_back(std::move(job));
+  return id;
 }
 
 std::vector<MeasurementId> Experiment::want_on_cpu(const Problem& problem, int threads, int steps) {
@@ -22,24 +24,13 @@ std::vector<MeasurementId> Experiment::want_on_cpu(const Problem& problem, int t
   for (const Case& each : cases_of(problem, *inventory_)) {
     if (each.kind == kCpuLibrary && each.implementation == each.backend) backends.push_back(each.backend);
   }
-  return mapped(backends, [&](const std::string& backend) {
-    return steps > 0 ? want_epoch(problem, backend, steps) : want(problem, backend, threads);
-  });
+  return mapped(backends, [&](const std::string& backend) { return want(problem, backend, threads, steps); });
 }
 
-MeasurementId Experiment::fastest(const std::vector<MeasurementId>& ids) const {
+MeasurementId Experiment::fastest(const std::vector<MeasurementId>& ids, TimeOf which) const {
   return std::ranges::min(ids, {}, [&](MeasurementId id) {
-    return std::pair(-std::ssize(result(id).rounds), time(id).value_or(Estimate{}).value);
+    return std::pair(-std::ssize(result(id).rounds), time(id, which).value_or(Estimate{}).value);
   });
-}
-
-MeasurementId Experiment::add(Job job) {
-  const MeasurementId id = std::ranges::find(jobs_, job) - jobs_.begin();
-  if (id < jobs_.size()) return id;
-  results_.push_back(blank_results({&job, 1}).front());
-  losses_.emplace_back();
-  jobs_.push_back(std::move(job));
-  return id;
 }
 
 void Experiment::measure(const std::vector<MeasurementId>& ids, int rounds) {
@@ -63,6 +54,19 @@ std::optional<Estimate> Experiment::time(MeasurementId id, TimeOf which) const {
 std::optional<Estimate> Experiment::speedup(MeasurementId cpu, MeasurementId gpu, TimeOf which) const {
   if (!has(cpu) || !has(gpu)) return std::nullopt;
   return estimate(result(cpu), call_time) / estimate(result(gpu), which);
+}
+
+std::string Experiment::json(const Context& context, const char* key, const Json& answers) const {
+  Json measurements = Json::array();
+  for (std::size_t i = 0; i < jobs_.size(); ++i) {
+    const Job& job = jobs_[i];
+    const CaseResult& result = results_[i];
+    Json& entry = measurements.emplace_back(Json{{"name", result.name}, {"status", to_string(result.status)}});
+    if (job.threads > 0) entry["threads"] = job.threads;
+    if (job.task == Task::epoch) entry["epoch_steps"] = job.repeats;
+    entry.update(result.rounds.empty() ? Json{{"reason", result.reason}} : Json{{"rounds", result.rounds}});
+  }
+  return dump_by_rows({{"context", context_json(context, results_)}, {key, answers}, {"measurements", measurements}});
 }
 
 }  // namespace bench

@@ -22,6 +22,9 @@ enum class Status : std::uint8_t { measured, skipped, wrong, failed };
 inline constexpr std::array<std::string_view, 4> kStatusNames{"measured", "skipped", "wrong", "failed"};
 inline std::string to_string(Status status) { return std::string(kStatusNames.at(static_cast<std::size_t>(status))); }
 
+/// For a case that was checked and not timed.
+inline std::string check_outcome(Status status) { return status == Status::measured ? "verified" : to_string(status); }
+
 /// A few milliseconds of a case on the host's clock, and the fixed loads that show what state the host was in just
 /// before. Times are nanoseconds for one call.
 struct Sample {

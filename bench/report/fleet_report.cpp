@@ -110,7 +110,7 @@ std::string FleetReport::json() const {
 std::string FleetReport::csv() const {
   Json rows = member_rows(groups);
   for (const LostGpu& each : lost_gpus) rows.push_back(lost_gpu_row(each));
-  return csv_of(rows, {"hardware", "member", "file", "speed", "low", "high", "slower", "remarks"});
+  return csv_of(rows, "hardware,member,file,speed,low,high,slower,remarks");
 }
 
 std::string FleetReport::html() const {

@@ -195,7 +195,7 @@ std::string HistoryReport::csv() const {
       rows[first + change.first]["change"].push_back(described(trend, change));
   }
   for (const Loss& loss : losses) rows.push_back(loss_row(loss));
-  return csv_of(rows, {"name", "series", "date", "file", "commit", "time_ns", "fitted_ns", "change"});
+  return csv_of(rows, "name,series,date,file,commit,time_ns,fitted_ns,change");
 }
 
 std::string HistoryReport::html() const {

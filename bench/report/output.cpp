@@ -15,8 +15,9 @@ std::string cell_of(const Json& value) {
 
 }  // namespace
 
-std::string csv_of(const Json& rows, const std::vector<std::string>& columns) {
-  std::string text = csv_line(columns);
+std::string csv_of(const Json& rows, const std::string& header) {
+  const std::vector<std::string> columns = split(header, ",");
+  std::string text = header + "\n";
   for (const Json& row : rows)
     text += csv_line(mapped(columns, [&](const std::string& column) { return cell_of(row.value(column, Json())); }));
   return text;

@@ -1,15 +1,22 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
 #include "bench/records/json_fields.hpp"
 #include "bench/report/document.hpp"
 
 namespace bench {
 
-/// A list of flat objects as CSV, with these columns. Null and absent values are empty, and lists are joined.
-std::string csv_of(const Json& rows, const std::vector<std::string>& columns);
+/// An answer that is small enough to be made in every --format.
+struct Output {
+  Document document;
+  std::string csv;
+  std::string json;
+};
+
+/// A list of flat objects as CSV, under a header such as "name,time". Null and absent values are empty, and lists are
+/// joined.
+std::string csv_of(const Json& rows, const std::string& header);
 
 template <class Value>
 Json or_null(const std::optional<Value>& value) {

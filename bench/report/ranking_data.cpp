@@ -111,29 +111,10 @@ std::string RankingReport::json() const {
 std::string RankingReport::csv() const {
   Json rows = speed_rows(ranking);
   for (Json& row : endurance_rows(ranking)) rows.push_back(std::move(row));
-  return csv_of(rows, {"scope",
-                       "name",
-                       "machine",
-                       "problems",
-                       "speed",
-                       "low",
-                       "high",
-                       "tie",
-                       "price",
-                       "speed_per_price",
-                       "work_per_joule",
-                       "memory_bytes",
-                       "time_ns",
-                       "left_out",
-                       "share_of_burst",
-                       "watts",
-                       "joules",
-                       "hourly_cost",
-                       "measured_share",
-                       "unit",
-                       "units_per_s",
-                       "cost_of_a_million",
-                       "fits"});
+  return csv_of(rows,
+                "scope,name,machine,problems,speed,low,high,tie,price,speed_per_price,work_per_joule,memory_bytes,"
+                "time_ns,left_out,share_of_burst,watts,joules,hourly_cost,measured_share,unit,units_per_s,"
+                "cost_of_a_million,fits");
 }
 
 }  // namespace bench

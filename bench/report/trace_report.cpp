@@ -102,7 +102,7 @@ std::string TraceReport::json() const {
 std::string TraceReport::csv() const {
   Json rows = trace_rows(workload.entries, "problem");
   for (Json& row : trace_rows(other_by_name(recording), "operator")) rows.push_back(std::move(row));
-  return csv_of(rows, {"problem", "operator", "count", "recorded_us"});
+  return csv_of(rows, "problem,operator,count,recorded_us");
 }
 
 std::string TraceReport::workload_file() const {

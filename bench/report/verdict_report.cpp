@@ -235,8 +235,8 @@ std::string VerdictReport::json() const {
 }
 
 std::string VerdictReport::csv() const {
-  return csv_of(case_rows(*this), {"name", "verdict", "ratio", "low", "high", "old_ns", "new_ns", "detectable",
-                                   "threshold", "notes", "call_ratio", "copy_ratio", "findings"});
+  return csv_of(case_rows(*this),
+                "name,verdict,ratio,low,high,old_ns,new_ns,detectable,threshold,notes,call_ratio,copy_ratio,findings");
 }
 
 std::string VerdictReport::junit() const {

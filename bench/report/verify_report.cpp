@@ -13,13 +13,7 @@
 namespace bench {
 namespace {
 
-std::string outcome(const CaseResult& result) {
-  return result.status == Status::measured ? "verified" : to_string(result.status);
-}
-
-}  // namespace
-
-Document verify_report(std::span<const CaseResult> results) {
+Document tally_of(std::span<const CaseResult> results) {
   struct Tally {
     int passed = 0;
     std::map<std::string, double> largest_errors;
@@ -50,28 +44,22 @@ Document verify_report(std::span<const CaseResult> results) {
   return document;
 }
 
-std::string verify_csv(std::span<const CaseResult> results) {
-  std::string text = "name,status,relative_error,algorithm,reason\n";
-  for (const CaseResult& result : results) {
-    const bool passed = !result.rounds.empty();
-    text += csv_line(std::vector<std::string>{result.name, outcome(result),
-                                              passed ? fmt::format("{:.3g}", result.rounds[0].relative_error) : "",
-                                              passed ? result.rounds[0].algorithm : "", result.reason});
-  }
-  return text;
-}
+}  // namespace
 
-std::string verify_json(std::span<const CaseResult> results) {
+Output verify_report(std::span<const CaseResult> results) {
   Json cases = Json::array();
+  std::string csv = "name,status,relative_error,algorithm,reason\n";
   for (const CaseResult& result : results) {
-    Json& entry = cases.emplace_back(Json{{"name", result.name}, {"status", outcome(result)}});
-    if (result.rounds.empty()) {
-      entry["reason"] = result.reason;
-    } else {
-      entry.update({{"relative_error", result.rounds[0].relative_error}, {"algorithm", result.rounds[0].algorithm}});
-    }
+    const std::string status = check_outcome(result.status);
+    Json& entry = cases.emplace_back(Json{{"name", result.name}, {"status", status}});
+    const bool passed = !result.rounds.empty();
+    const Round round = passed ? result.rounds.front() : Round{};
+    entry.update(passed ? Json{{"relative_error", round.relative_error}, {"algorithm", round.algorithm}}
+                        : Json{{"reason", result.reason}});
+    const std::string error = passed ? fmt::format("{:.3g}", round.relative_error) : "";
+    csv += csv_line(std::array{result.name, status, error, round.algorithm, result.reason});
   }
-  return dump_by_rows({{"cases", cases}});
+  return {tally_of(results), csv, dump_by_rows({{"cases", cases}})};
 }
 
 }  // namespace bench

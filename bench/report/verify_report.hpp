@@ -2,16 +2,13 @@
 #pragma once
 
 #include <span>
-#include <string>
 
 #include "bench/records/result.hpp"
-#include "bench/report/document.hpp"
+#include "bench/report/output.hpp"
 
 namespace bench {
 
-/// Counts and the largest error for each operation, implementation and precision.
-Document verify_report(std::span<const CaseResult> results);
-std::string verify_csv(std::span<const CaseResult> results);
-std::string verify_json(std::span<const CaseResult> results);
+/// The document has counts and the largest error for each operation, implementation and precision.
+Output verify_report(std::span<const CaseResult> results);
 
 }  // namespace bench
