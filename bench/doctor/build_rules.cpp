@@ -44,8 +44,7 @@ Diagnosis missing_code(const Facts& facts, const Card& card, const Proof* failur
 
 }  // namespace
 
-Diagnoses build_rules(const Facts& facts) {
-  Diagnoses found;
+void build_rules(const Facts& facts, Diagnoses& found) {
   if (!facts.build.cpu_trouble.empty()) {
     found.push_back({"module-missing", Severity::error,
                      fmt::format("bench cannot measure the CPU: {}.", facts.build.cpu_trouble),
@@ -63,7 +62,6 @@ Diagnoses build_rules(const Facts& facts) {
   } else if (facts.build.cuda > 0 && unserved != cards.end() && unserved->capability > oldest) {
     found.push_back(missing_code(facts, *unserved, nullptr));
   }
-  return found;
 }
 
 }  // namespace bench::doctor

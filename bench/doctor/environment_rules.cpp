@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "bench/doctor/rules.hpp"
+#include "bench/support/mapped.hpp"
 #include "bench/support/text.hpp"
 
 namespace bench::doctor {
@@ -41,11 +42,9 @@ void judge_variables(const Facts& facts, Diagnoses& found) {
 
 void judge_copies(const Facts& facts, Diagnoses& found) {
   std::vector<std::string> lists;
-  std::vector<std::string> compilers;
-  compilers.reserve(facts.toolkits.size());
-  for (const Toolkit& toolkit : facts.toolkits)
-    compilers.push_back(
-        fmt::format("{} ({}{})", toolkit.compiler, cuda_text(toolkit.cuda), toolkit.is_on_path ? ", wins" : ""));
+  const auto compilers = mapped(facts.toolkits, [](const Toolkit& each) {
+    return fmt::format("{} ({}{})", each.compiler, cuda_text(each.cuda), each.is_on_path ? ", wins" : "");
+  });
   if (compilers.size() > 1) lists.push_back("nvcc: " + join(compilers, ", "));
   for (const Library& library : facts.libraries) {
     std::vector<std::string> copies;
@@ -64,14 +63,13 @@ void judge_copies(const Facts& facts, Diagnoses& found) {
 
 }  // namespace
 
-Diagnoses environment_rules(const Facts& facts) {
-  Diagnoses found;
+void environment_rules(const Facts& facts, Diagnoses& found) {
   judge_variables(facts, found);
   judge_copies(facts, found);
   const auto toolkit = std::ranges::find(facts.toolkits, true, &Toolkit::is_on_path);
   if (toolkit == facts.toolkits.end() || toolkit->cuda == 0 || facts.driver.cuda == 0 ||
       toolkit->cuda == facts.driver.cuda)
-    return found;
+    return;
   const bool is_harmless = toolkit->cuda / 1000 <= facts.driver.cuda / 1000;
   found.push_back({"smi-nvcc-differ", is_harmless ? info : warning,
                    fmt::format("nvidia-smi shows CUDA {}, the newest that the driver supports, and nvcc shows {}, the "
@@ -81,7 +79,6 @@ Diagnoses environment_rules(const Facts& facts) {
                    is_harmless ? ""
                                : fmt::format("micromamba install -c conda-forge cuda-nvcc cuda-version={}",
                                              facts.driver.cuda / 1000)});
-  return found;
 }
 
 }  // namespace bench::doctor

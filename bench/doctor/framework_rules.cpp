@@ -40,8 +40,7 @@ std::string cause_of(const Facts& facts, const Framework& framework) {
 
 }  // namespace
 
-Diagnoses framework_rules(const Facts& facts) {
-  Diagnoses found;
+void framework_rules(const Facts& facts, Diagnoses& found) {
   for (const Framework& framework : facts.frameworks) {
     const Severity failing = facts.has_card() ? Severity::error : Severity::warning;
     if (const std::string mismatch = mismatch_of(facts, framework); !mismatch.empty()) {
@@ -57,7 +56,6 @@ Diagnoses framework_rules(const Facts& facts) {
                                  cause_of(facts, framework)),
                      is_blameless ? "" : reinstall(facts, framework)});
   }
-  return found;
 }
 
 }  // namespace bench::doctor

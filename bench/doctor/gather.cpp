@@ -55,8 +55,7 @@ std::vector<Library> probe_libraries(const Facts& facts, double timeout) {
   return {examine("cuBLAS", fmt::format("libcublas.so.{}", major)), examine("cuDNN", "libcudnn.so.9")};
 }
 
-std::vector<Proof> prove(const Settings& settings) {
-  const Inventory inventory = take_inventory(settings, {{"cuda", "cublas", "cudnn"}}, false);
+std::vector<Proof> prove(const Inventory& inventory) {
   Runner runner(inventory);
   std::vector<Proof> proofs;
   for (const char* name : {"add/n:4099/fp32/cuda", "gemm/m:64/n:48/k:32/fp32/cublas",
@@ -116,12 +115,15 @@ Facts gather_facts(const Settings& settings, const std::string& python) {
     facts.python = python;
     facts.frameworks = ask_frameworks(python, settings.timeout);
   }
-  Inventory inventory = take_inventory(settings, {{std::string(released_name(kOwnCpu))}}, false);
-  facts.build.cpu_trouble = inventory.machine.unavailable[std::string(released_name(kOwnCpu))];
+  const std::string cpu(released_name(kOwnCpu));
+  Wanted wanted{{cpu}};
+  if (!facts.driver.cards.empty()) wanted.backends = {cpu, "cuda", "cublas", "cudnn"};
+  Inventory inventory = take_inventory(settings, wanted, false);
   facts.toolkits = find_toolkits();
   facts.files = find_library_files(facts.toolkits);
   facts.libraries = probe_libraries(facts, settings.timeout);
-  if (!facts.driver.cards.empty()) facts.proofs = prove(settings);
+  if (!facts.driver.cards.empty()) facts.proofs = prove(inventory);
+  facts.build.cpu_trouble = inventory.machine.unavailable[cpu];
   return facts;
 }
 

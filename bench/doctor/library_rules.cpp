@@ -180,14 +180,12 @@ void judge_cudnn(const Facts& facts, const Library& library, Diagnoses& found) {
 
 }  // namespace
 
-Diagnoses library_rules(const Facts& facts) {
-  Diagnoses found;
+void library_rules(const Facts& facts, Diagnoses& found) {
   judge_files(facts, found);
   // A build for the CPU, on a machine with nothing of NVIDIA's, lacks nothing.
-  if (facts.build.cuda == 0 && facts.files.empty() && !facts.has_card()) return found;
+  if (facts.build.cuda == 0 && facts.files.empty() && !facts.has_card()) return;
   for (const Library& library : facts.libraries)
     (library.name == "cuDNN" ? judge_cudnn : judge_cublas)(facts, library, found);
-  return found;
 }
 
 }  // namespace bench::doctor

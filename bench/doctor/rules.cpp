@@ -8,20 +8,6 @@
 #include "bench/support/text.hpp"
 
 namespace bench::doctor {
-namespace {
-
-Diagnoses proof_rules(const Facts& facts, bool is_explained) {
-  Diagnoses found;
-  for (const Proof& proof : facts.proofs) {
-    if (proof.status == Status::measured || is_explained) continue;
-    found.push_back({"probe-failed", Severity::error,
-                     fmt::format("{} is {}: {}.", proof.name, to_string(proof.status), proof.reason),
-                     fmt::format("bench verify --verbose --problem={}", proof.name)});
-  }
-  return found;
-}
-
-}  // namespace
 
 std::string pasteable(const std::string& path) {
   std::string quoted = shell_quoted(path);
@@ -31,12 +17,17 @@ std::string pasteable(const std::string& path) {
 
 Diagnoses diagnose(const Facts& facts) {
   Diagnoses found = driver_rules(facts);
-  const auto add = [&](const Diagnoses& more) { found.insert(found.end(), more.begin(), more.end()); };
-  add(build_rules(facts));
-  add(library_rules(facts));
-  add(proof_rules(facts, count_of(found, Severity::error) > 0));
-  add(environment_rules(facts));
-  add(framework_rules(facts));
+  build_rules(facts, found);
+  library_rules(facts, found);
+  const bool is_explained = count_of(found, Severity::error) > 0;
+  for (const Proof& proof : facts.proofs) {
+    if (proof.status == Status::measured || is_explained) continue;
+    found.push_back({"probe-failed", Severity::error,
+                     fmt::format("{} is {}: {}.", proof.name, to_string(proof.status), proof.reason),
+                     fmt::format("bench verify --verbose --problem={}", proof.name)});
+  }
+  environment_rules(facts, found);
+  framework_rules(facts, found);
   std::ranges::stable_sort(found, {}, &Diagnosis::precedence);
   return found;
 }

@@ -33,10 +33,10 @@ std::string pasteable(const std::string& path);
 /// Why the GPU cannot be used, root cause first; empty if the driver offers one that this build can use.
 Diagnoses driver_rules(const Facts& facts);
 /// What this build of bench lacks, for this machine's cards or in itself.
-Diagnoses build_rules(const Facts& facts);
-Diagnoses library_rules(const Facts& facts);
-Diagnoses environment_rules(const Facts& facts);
-Diagnoses framework_rules(const Facts& facts);
+void build_rules(const Facts& facts, Diagnoses& found);
+void library_rules(const Facts& facts, Diagnoses& found);
+void environment_rules(const Facts& facts, Diagnoses& found);
+void framework_rules(const Facts& facts, Diagnoses& found);
 
 /// All of them, and any failed proof that none explains. Errors come first, and among them the root cause.
 Diagnoses diagnose(const Facts& facts);
