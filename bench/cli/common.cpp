@@ -14,6 +14,7 @@
 #include "bench/report/run_report.hpp"
 #include "bench/support/files.hpp"
 #include "bench/support/interruption.hpp"
+#include "bench/support/system_files.hpp"
 #include "kernels/sdk/errors.hpp"
 
 namespace bench {
@@ -36,8 +37,7 @@ bool try_to_store(const std::string& path, std::string_view text) {
 
 std::string render(const Document& document, Format format, bool to_screen) {
   if (format == Format::markdown) return to_markdown(document);
-  const char* no_colour = std::getenv("NO_COLOR");
-  return to_terminal(document, to_screen && isatty(STDOUT_FILENO) != 0 && (no_colour == nullptr || *no_colour == '\0'));
+  return to_terminal(document, to_screen && isatty(STDOUT_FILENO) != 0 && variable("NO_COLOR").empty());
 }
 
 std::string render(const Result& result, Format format, bool details, bool to_screen) {
@@ -62,9 +62,7 @@ std::vector<StoredResult> read_filtered(const Options& options, Trimmer trim_res
 }
 
 ResultFolder read_baselines(const Options& options) {
-  std::error_code ignored;
-  ResultFolder folder =
-      std::filesystem::exists(options.dir, ignored) ? read_folder(options.dir, false) : ResultFolder{};
+  ResultFolder folder = is_there(options.dir) ? read_folder(options.dir, false) : ResultFolder{};
   for (const std::string& message : folder.unreadable) warn("left out: " + message);
   std::erase_if(folder.results, [](const StoredResult& each) { return each.result.context.is_foreign(); });
   return folder;

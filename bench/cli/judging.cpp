@@ -4,14 +4,14 @@
 
 #include "bench/cli/common.hpp"
 #include "bench/support/files.hpp"
+#include "bench/support/system_files.hpp"
 
 namespace bench {
 
 Thresholds load_thresholds(const Options& options) {
   Thresholds thresholds(options.threshold.value_or(Thresholds::kDefault), options.noise);
   const std::filesystem::path usual = std::filesystem::path(options.dir) / "thresholds.csv";
-  std::error_code ignored;
-  if (options.thresholds.empty() && !std::filesystem::exists(usual, ignored)) return thresholds;
+  if (options.thresholds.empty() && !is_there(usual)) return thresholds;
   parse_file(options.thresholds.empty() ? usual.string() : options.thresholds,
              [&](const std::string& text) { thresholds.add_rules(text); });
   return thresholds;

@@ -3,6 +3,7 @@
 #include "bench/analysis/thresholds.hpp"
 #include "bench/cli/commands.hpp"
 #include "bench/problems/suites.hpp"
+#include "bench/support/system_files.hpp"
 #include "bench/support/text.hpp"
 
 namespace bench {
@@ -74,8 +75,7 @@ void weighting(App& app, Options& options) {
   add(app, "--plugin", path_name(), "A kernel of your own: a .cpp or .cu file to compile, or a .so; repeatable",
       appending_to(options.selection.plugins));
   app.preparse_callback([&options](std::size_t) {
-    const char* listed = std::getenv("BENCH_PLUGINS");
-    options.selection.plugins = split(listed == nullptr ? "" : listed, ":");
+    options.selection.plugins = split(variable("BENCH_PLUGINS"), ":");
     std::erase(options.selection.plugins, "");
   });
 }

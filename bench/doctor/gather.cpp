@@ -10,6 +10,7 @@
 #include "bench/run/runner.hpp"
 #include "bench/support/installation.hpp"
 #include "bench/support/subprocess.hpp"
+#include "bench/support/system_files.hpp"
 #include "bench/support/text.hpp"
 
 namespace bench::doctor {

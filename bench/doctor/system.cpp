@@ -15,11 +15,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool is_there(const fs::path& path) {
-  std::error_code ignored;
-  return fs::exists(path, ignored);
-}
-
 void read_devices(const fs::path& root, SystemFacts& system) {
   for (const fs::path& device : entries_of(root / "sys/bus/pci/devices")) {
     // Class 03 is a display or 3D controller; a card's sound device has the same vendor.
@@ -77,11 +72,6 @@ std::vector<Toolkit> without_wrappers(std::vector<Toolkit> toolkits) {
 }
 
 }  // namespace
-
-std::string variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
-}
 
 SystemFacts read_system(const fs::path& root) {
   SystemFacts system;

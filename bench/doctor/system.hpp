@@ -10,9 +10,6 @@
 
 namespace bench::doctor {
 
-/// Empty if it is not set.
-std::string variable(const char* name);
-
 /// `root` is where /proc, /sys and /dev are found.
 SystemFacts read_system(const std::filesystem::path& root = "/");
 

@@ -10,6 +10,7 @@
 #include "bench/machine/cpu.hpp"
 #include "bench/support/installation.hpp"
 #include "bench/support/subprocess.hpp"
+#include "bench/support/system_files.hpp"
 #include "bench/support/text.hpp"
 #include "kernels/sdk/errors.hpp"
 
@@ -18,11 +19,6 @@ namespace {
 
 namespace fs = std::filesystem;
 using Command = std::vector<std::string>;
-
-std::string variable(const char* name, const std::string& otherwise = {}) {
-  const char* value = std::getenv(name);
-  return value == nullptr || *value == '\0' ? otherwise : value;
-}
 
 Command operator+(Command command, const Command& more) {
   command.insert(command.end(), more.begin(), more.end());

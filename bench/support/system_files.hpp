@@ -1,5 +1,7 @@
-// Reading the kernel's small text files, any of which may be absent.
+// Reading the environment and the kernel's small text files, any of which may be absent.
 #pragma once
+
+#include <unistd.h>
 
 #include <filesystem>
 #include <optional>
@@ -8,6 +10,12 @@
 #include <vector>
 
 namespace bench {
+
+/// An environment variable, or `otherwise` if it is not set or empty.
+std::string variable(const char* name, const std::string& otherwise = {});
+
+/// False also where that cannot be found out.
+inline bool is_there(const std::filesystem::path& path) { return access(path.c_str(), F_OK) == 0; }
 
 /// Trimmed; empty if the file cannot be read.
 std::string system_text(const std::filesystem::path& path);
