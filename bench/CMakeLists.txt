@@ -32,7 +32,7 @@ foreach(folder machine run plugins report experiment claims crossover gate docto
   target_compile_options(bench_${folder} PRIVATE $<$<CONFIG:Release>:-Og>)
 endforeach()
 # Debian's static Boost.Regex cannot go into a shared object, and the tests' modules take other parts of support.
-set_source_files_properties(support/name_filter.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(support/patterns.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # bench_embed(LAYER TEMPLATE FILES...): builds the template into the layer, with each file's text for @its_name@.
 function(bench_embed layer template)

@@ -9,6 +9,7 @@
 
 #include "bench/analysis/learning.hpp"
 #include "bench/records/hardware.hpp"
+#include "bench/support/patterns.hpp"
 #include "bench/support/text.hpp"
 #include "kernels/sdk/errors.hpp"
 
@@ -65,16 +66,8 @@ std::string why_not_one_file(const Context& earlier, const Context& fresh, bool 
 
 std::string slug(std::string_view text) {
   constexpr std::size_t kLongest = 80;
-  const std::string plain = lower_case(plain_model(text));
-  std::string name;
-  for (const unsigned char letter : plain.substr(0, kLongest)) {
-    if (std::isalnum(letter) != 0) {
-      name += static_cast<char>(letter);
-    } else if (!name.empty() && name.back() != '-') {
-      name += '-';
-    }
-  }
-  return name.substr(0, name.find_last_not_of('-') + 1);
+  const std::string plain = lower_case(plain_model(text)).substr(0, kLongest);
+  return substituted(substituted(plain, "[^[:alnum:]]+", "-"), "^-|-$", "");
 }
 
 }  // namespace

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "bench/support/name_filter.hpp"
+#include "bench/support/patterns.hpp"
 
 namespace bench {
 

@@ -9,6 +9,7 @@
 #include "bench/doctor/system.hpp"
 #include "bench/run/runner.hpp"
 #include "bench/support/installation.hpp"
+#include "bench/support/patterns.hpp"
 #include "bench/support/subprocess.hpp"
 #include "bench/support/system_files.hpp"
 #include "bench/support/text.hpp"
@@ -93,16 +94,6 @@ std::string replaced(const std::string& text, const std::string& from, const std
   return result;
 }
 
-/// Puts "someone" for each name that follows `homes` in JSON text.
-std::string without_names_in(std::string text, std::string_view homes) {
-  for (std::size_t at = text.find(homes); at != std::string::npos; at = text.find(homes, at)) {
-    at += homes.size();
-    const std::size_t length = text.find_first_of("/:\"\\ $", at) - at;
-    if (length > 0) text.replace(at, length, "someone");
-  }
-  return text;
-}
-
 }  // namespace
 
 Facts gather_driver_facts(double timeout_seconds) {
@@ -143,7 +134,8 @@ Facts without_user_names(const Facts& facts) {
         text = replaced(text, fmt::format("{}{}", before, user), fmt::format("{}$USER", before));
     }
   }
-  for (const char* homes : {"/home/", "/Users/", "/users/"}) text = without_names_in(text, homes);
+  for (const char* homes : {"/home/", "/Users/", "/users/"})
+    text = substituted(text, fmt::format(R"(({})[^/:"\\ $]+)", homes), "${1}someone");
   return Json::parse(text).get<Facts>();
 }
 

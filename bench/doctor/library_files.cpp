@@ -5,6 +5,7 @@
 #include "bench/doctor/elf_file.hpp"
 #include "bench/doctor/system.hpp"
 #include "bench/support/installation.hpp"
+#include "bench/support/patterns.hpp"
 #include "bench/support/system_files.hpp"
 #include "bench/support/text.hpp"
 
@@ -13,14 +14,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool is_nvidias(const std::string& name) {
-  const auto starts = [&](const char* prefix) { return name.starts_with(prefix); };
-  return name.find(".so") != std::string::npos &&
-         std::ranges::any_of(
-             std::array{"libcuda.", "libcudart.", "libcublas", "libcudnn", "libcusolver", "libcusparse", "libcufft",
-                        "libcurand", "libnvrtc", "libnvJitLink", "libnvidia-ml.", "libnccl"},
-             starts);
-}
+constexpr const char* kNvidiaLibrary =
+    R"(\A(?=.*\.so)lib(cuda\.|cudart\.|cublas|cudnn|cusolver|cusparse|cufft|curand|nvrtc|nvJitLink|nvidia-ml\.|nccl))";
 
 std::vector<fs::path> folders_of(const std::string& list) {
   if (list.empty()) return {};
@@ -46,7 +41,7 @@ std::vector<fs::path> system_folders() {
 std::vector<LibraryFile> library_files_in(const fs::path& folder, bool is_searched) {
   std::vector<LibraryFile> files;
   for (const fs::path& path : entries_of(folder)) {
-    if (!is_nvidias(path.filename())) continue;
+    if (!has_match(path.filename(), kNvidiaLibrary)) continue;
     LibraryFile& file =
         files.emplace_back(LibraryFile{.path = path, .target = real_path(path), .is_searched = is_searched});
     if (file.target.empty()) {

@@ -5,6 +5,7 @@
 
 #include "bench/records/json_fields.hpp"
 #include "bench/support/mapped.hpp"
+#include "bench/support/patterns.hpp"
 #include "bench/support/text.hpp"
 
 namespace bench {
@@ -31,20 +32,9 @@ std::string printable(std::string_view text) {
 }
 
 std::string markdown_escaped(std::string_view text) {
-  const std::string safe = printable(text);
-  const auto is_word = [&](std::size_t i) {
-    return i < safe.size() && std::isalnum(static_cast<unsigned char>(safe[i])) != 0;
-  };
-  std::string escaped;
-  for (std::size_t i = 0; i < safe.size(); ++i) {
-    const bool inside_word = safe[i] == '_' && is_word(i - 1) && is_word(i + 1);  // Plain text there already.
-    const bool starts_block =
-        i == 0 && safe.size() > 1 && std::string_view("-+=").find(safe[i]) != std::string_view::npos;
-    if (starts_block || (!inside_word && std::string_view("\\`*_[]<>|&~#$").find(safe[i]) != std::string_view::npos))
-      escaped += '\\';
-    escaped += safe[i];
-  }
-  return escaped;
+  // The marks of a block only at the start. An underscore inside a word is plain text already.
+  return substituted(printable(text), R"(\A[-+=](?=.)|[\\`*\[\]<>|&~#$]|(?<![[:alnum:]])_|_(?![[:alnum:]]))",
+                     R"(\\$&)");
 }
 
 std::string xml_escaped(std::string_view text) {
@@ -63,11 +53,7 @@ std::string xml_escaped(std::string_view text) {
 }
 
 std::string shell_quoted(std::string_view text) {
-  const auto is_plain = [](unsigned char letter) {
-    return std::isalnum(letter) != 0 ||
-           std::string_view("-_./:=,+").find(static_cast<char>(letter)) != std::string_view::npos;
-  };
-  if (!text.empty() && std::ranges::all_of(text, is_plain)) return std::string(text);
+  if (has_match(std::string(text), R"(\A[-_./:=,+[:alnum:]]++\z)")) return std::string(text);
   return "'" + join(split(text, "'"), "'\\''") + "'";
 }
 

@@ -52,11 +52,7 @@ std::string format_number(double value) {
   return magnitude < 3 ? fmt::format("{:.{}f}", value, 2 - magnitude) : format_count(std::llround(value));
 }
 
-std::string format_count(Index count) {
-  std::string text = std::to_string(count);
-  for (auto position = std::ssize(text) - 3; position > 0; position -= 3) text.insert(position, ",");
-  return text;
-}
+std::string format_count(Index count) { return fmt::to_string(fmt::group_digits(count)); }
 
 std::string format_time(std::optional<double> nanoseconds) {
   if (!nanoseconds) return "-";

@@ -7,7 +7,7 @@
 
 #include "bench/problems/names.hpp"
 #include "bench/run/inventory.hpp"
-#include "bench/support/name_filter.hpp"
+#include "bench/support/patterns.hpp"
 
 namespace bench {
 

@@ -1,6 +1,5 @@
-#include "bench/support/name_filter.hpp"
-
 #include "bench/analysis/thresholds.hpp"
+#include "bench/support/patterns.hpp"
 #include "tests/unit/support.hpp"
 
 namespace bench {

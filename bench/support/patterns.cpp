@@ -1,8 +1,10 @@
-#include "bench/support/name_filter.hpp"
+#include "bench/support/patterns.hpp"
 
 #include <boost/iterator/iterator_adaptor.hpp>
 #include <boost/regex.hpp>
 #include <fmt/format.h>
+
+#include <map>
 
 #include "kernels/sdk/errors.hpp"
 
@@ -27,20 +29,31 @@ struct MeteredIterator : boost::iterator_adaptor<MeteredIterator, const char*> {
   std::int64_t* steps_left = nullptr;
 };
 
+const boost::regex& known(const std::string& pattern) {
+  thread_local std::map<std::string, boost::regex> patterns;
+  return patterns.try_emplace(pattern, pattern).first->second;
+}
+
 boost::regex compile(const std::string& pattern, const std::string& label) {
   // Boost takes \< and three more for anchors; in ECMAScript they are the characters, as in a template's name.
-  const std::string plain = regex_replace(pattern, boost::regex(R"(^-|\\([<>`'])|(\\.))"), "$1$2");
+  const std::string plain = substituted(pattern, R"(^-|\\([<>`'])|(\\.))", "$1$2");
   try {
     return boost::regex(plain, boost::regex::icase | boost::regex::no_mod_m);
   } catch (const std::runtime_error& error) {
     const std::string_view cause = error.what();
     throw InputError(fmt::format("{0}'{1}' is not a valid regular expression ({2}); did you mean {0}'{3}'?", label,
                                  pattern, cause.substr(0, cause.find(".  ")),
-                                 regex_replace(pattern, boost::regex(R"(^[*+?]+|[()\[\]{}\\])"), "")));
+                                 substituted(pattern, R"(^[*+?]+|[()\[\]{}\\])", "")));
   }
 }
 
 }  // namespace
+
+bool has_match(const std::string& text, const std::string& pattern) { return regex_search(text, known(pattern)); }
+
+std::string substituted(const std::string& text, const std::string& pattern, const char* replacement) {
+  return regex_replace(text, known(pattern), replacement);
+}
 
 NameFilter name_filter(const std::string& pattern, const std::string& label) {
   if (pattern.empty()) return [](const std::string&) { return true; };
