@@ -82,7 +82,7 @@ void weighting(App& app, Options& options) {
 
 void selecting(App& app, Options& options) {
   weighting(app, options);
-  add(app, "--suite", one_of(suite_names()), "Which problems (default standard)", options.selection.suite);
+  add(app, "--suite", one_of(kSuiteNames), "Which problems (default standard)", options.selection.suite);
   add(app, "--problem", {"NAME"},
       "A problem, a case or a sweep such as add/n:64..4096/fp32, in place of the suite; repeatable",
       appending_to(options.selection.problems));

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "bench/support/mapped.hpp"
 #include "bench/support/text.hpp"
 #include "kernels/sdk/errors.hpp"
 #include "kernels/sdk/operation.hpp"
@@ -12,15 +13,6 @@ namespace {
 
 constexpr Index kLargestSize = Index{1} << 52;
 constexpr Index kLargestPair = Index{1} << 15;  // Kernels multiply strides and paddings in 32 bits.
-
-const Operation& find_operation(std::string_view name) {
-  std::vector<std::string> names;
-  for (const Operation* operation : operations()) {
-    if (operation->name == name) return *operation;
-    names.push_back(operation->name);
-  }
-  throw InputError(unknown_word("operation", name, names));
-}
 
 std::string valid_form(const Operation& operation) {
   std::string form = operation.name;
@@ -51,14 +43,11 @@ Index parse_number(const Key& key, std::string_view text) {
 }
 
 std::vector<std::string> values_by_key(const Operation& operation, std::span<const std::string> parts) {
-  std::vector<std::string> names;
-  std::ranges::transform(operation.keys, std::back_inserter(names), &Key::name);
+  const std::vector<std::string> names = mapped(operation.keys, &Key::name);
   std::vector<std::optional<std::string>> given(names.size());
   for (const std::string_view part : parts) {
     const auto colon = part.find(':');
-    const std::string_view name = trim(part.substr(0, colon));
-    const std::size_t i = std::ranges::find(names, name) - names.begin();
-    if (i == names.size()) throw InputError(unknown_word("key", name, names));
+    const std::size_t i = position_of("key", trim(part.substr(0, colon)), names);
     if (given[i]) throw InputError("the key '" + names[i] + "' is given twice");
     given[i] = trim(part.substr(colon + 1));
   }
@@ -79,8 +68,7 @@ std::vector<std::string> values_by_key(const Operation& operation, std::span<con
 
 Extent parse_value(const Key& key, std::string_view text) {
   if (!key.choices.empty()) {
-    const Index choice = std::ranges::find(key.choices, text) - key.choices.begin();
-    if (choice == std::ssize(key.choices)) throw InputError(unknown_word(key.name, text, key.choices));
+    const auto choice = static_cast<Index>(position_of(key.name, text, key.choices));
     return {choice, choice};
   }
   const auto cross = key.is_pair ? text.find('x') : std::string_view::npos;
@@ -89,18 +77,16 @@ Extent parse_value(const Key& key, std::string_view text) {
 }
 
 Precision precision_of(const Operation& operation, const std::string& word) {
-  std::vector<std::string> names;
-  for (const Precision precision : operation.precisions) {
-    if (to_string(precision) == word) return precision;
-    names.push_back(to_string(precision));
-  }
-  if (parse_precision(word)) throw InputError(operation.name + " has no " + word + "; it has " + join(names, ", "));
-  throw InputError(unknown_word("precision", word, names));
+  const auto names = mapped(operation.precisions, [](Precision each) { return to_string(each); });
+  if (parse_precision(word) && std::ranges::count(names, word) == 0)
+    throw InputError(operation.name + " has no " + word + "; it has " + join(names, ", "));
+  return operation.precisions[position_of("precision", word, names)];
 }
 
 NameParts split_name(std::string_view name) {
   const std::vector<std::string> parts = split(lower_case(name), "/");
-  const Operation& operation = find_operation(trim(parts.front()));
+  const Operation& operation =
+      *operations()[position_of("operation", trim(parts.front()), mapped(operations(), &Operation::name))];
   std::vector<std::string> keys;
   std::vector<std::string> words;
   for (const std::string& part : std::span(parts).subspan(1)) {

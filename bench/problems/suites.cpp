@@ -73,11 +73,6 @@ bool is_moderate(const Problem& problem) {
 
 }  // namespace
 
-const std::vector<std::string>& suite_names() {
-  static const std::vector<std::string> names{"quick", "standard", "full", "edge", "models"};
-  return names;
-}
-
 std::vector<Problem> suite_problems(Suite suite) {
   std::vector<Problem> problems;
   for (const Operation* operation : operations()) {

@@ -10,7 +10,7 @@
 namespace bench {
 
 /// In the order of the enumeration.
-const std::vector<std::string>& suite_names();
+inline const std::vector<std::string> kSuiteNames{"quick", "standard", "full", "edge", "models"};
 
 std::vector<Problem> suite_problems(Suite suite);
 

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "bench/support/mapped.hpp"
+
 namespace bench {
 
 double median(std::vector<double> values) {
@@ -47,10 +49,6 @@ std::optional<double> median_reading(const CaseResult& result, std::optional<dou
   return values.empty() ? std::nullopt : std::optional(median(values));
 }
 
-std::vector<double> times(const CaseResult& result, TimeOf time) {
-  std::vector<double> values(result.rounds.size());
-  std::ranges::transform(result.rounds, values.begin(), time);
-  return values;
-}
+std::vector<double> times(const CaseResult& result, TimeOf time) { return mapped(result.rounds, time); }
 
 }  // namespace bench

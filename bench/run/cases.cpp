@@ -7,6 +7,7 @@
 
 #include "bench/problems/suites.hpp"
 #include "bench/records/name_parts.hpp"
+#include "bench/support/mapped.hpp"
 #include "bench/support/text.hpp"
 #include "kernels/sdk/errors.hpp"
 
@@ -37,8 +38,7 @@ void require_implementation(const CaseName& wanted, const std::vector<Case>& cas
   if (reason != inventory.machine.unavailable.end() && inventory.find(backend)->implementations.empty()) {
     throw Unavailable(fmt::format("{} is unavailable: {}", backend, reason->second));
   }
-  std::vector<std::string> names;
-  std::ranges::transform(cases, std::back_inserter(names), &Case::implementation);
+  const std::vector<std::string> names = mapped(cases, &Case::implementation);
   throw InputError(fmt::format("for {}: {}", wanted.problem.name(),
                                names.empty() ? "no selected backend has an implementation"
                                              : unknown_word("implementation", wanted.implementation, names)));
@@ -107,12 +107,9 @@ std::vector<Case> cases_of(const Problem& problem, const Inventory& inventory) {
 }
 
 std::vector<CaseName> selected_problems(const Selection& selection) {
-  std::vector<CaseName> problems;
-  std::ranges::transform(selection.problems, std::back_inserter(problems), parse_case);
-  if (!problems.empty()) return problems;
-  const auto suite = static_cast<Suite>(std::ranges::find(suite_names(), selection.suite) - suite_names().begin());
-  for (Problem& problem : suite_problems(suite)) problems.push_back({std::move(problem)});
-  return problems;
+  if (!selection.problems.empty()) return mapped(selection.problems, parse_case);
+  const auto suite = static_cast<Suite>(position_of("suite", selection.suite, kSuiteNames));
+  return mapped(suite_problems(suite), [](const Problem& problem) { return CaseName{problem}; });
 }
 
 std::vector<Case> select_cases(const std::vector<CaseName>& problems, const Selection& selection,

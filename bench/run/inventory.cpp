@@ -11,6 +11,7 @@
 #include "bench/records/name_parts.hpp"
 #include "bench/run/worker_process.hpp"
 #include "bench/support/installation.hpp"
+#include "bench/support/mapped.hpp"
 #include "bench/support/system_files.hpp"
 #include "bench/support/text.hpp"
 #include "kernels/sdk/errors.hpp"
@@ -106,8 +107,7 @@ Inventory take_inventory(Settings settings, const Wanted& wanted, bool verbose) 
   resolve(inventory.settings, inventory.machine.cpu);
   std::vector<BackendInfo>& backends = inventory.backends;
   backends.insert(backends.end(), wanted.plugins.begin(), wanted.plugins.end());
-  std::vector<std::string> names(backends.size());
-  std::ranges::transform(backends, names.begin(), &BackendInfo::name);
+  const std::vector<std::string> names = mapped(backends, &BackendInfo::name);
   for (const std::string& name : wanted.backends) {
     if (inventory.find(name) == nullptr) throw InputError("--backend: " + unknown_word("backend", name, names));
   }

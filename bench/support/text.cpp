@@ -72,4 +72,9 @@ std::string unknown_word(std::string_view kind, std::string_view word, std::span
          "'? (valid: " + join(choices, ", ") + ")";
 }
 
+std::size_t position_of(std::string_view kind, std::string_view word, std::span<const std::string> choices) {
+  const auto found = std::ranges::find(choices, word);
+  return found != choices.end() ? found - choices.begin() : throw InputError(unknown_word(kind, word, choices));
+}
+
 }  // namespace bench

@@ -39,4 +39,7 @@ std::string nearest(std::string_view word, std::span<const std::string> choices)
 /// "unknown precision 'fp23'; did you mean 'fp32'? (valid: ...)"
 std::string unknown_word(std::string_view kind, std::string_view word, std::span<const std::string> choices);
 
+/// Where the word stands among the choices. Throws InputError with `unknown_word`.
+std::size_t position_of(std::string_view kind, std::string_view word, std::span<const std::string> choices);
+
 }  // namespace bench
