@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 #include <map>
+#include <ranges>
 #include <tuple>
 
 #include "bench/analysis/learning.hpp"
@@ -28,12 +29,9 @@ const StoredResult* best_of(std::span<const StoredResult> stored, const Machine&
     return std::tuple(same_hardware(context.machine, machine), same_gpu(context.machine, machine),
                       same_cpu(context.machine, machine), context.date);
   };
-  const StoredResult* best = nullptr;
-  for (const StoredResult& each : stored) {
-    if (!each.result.context.is_foreign() && fits(each.result) && (best == nullptr || rank(each) > rank(*best)))
-      best = &each;
-  }
-  return best;
+  auto fitting = std::views::filter(
+      stored, [&](const auto& each) { return !each.result.context.is_foreign() && fits(each.result); });
+  return fitting.empty() ? nullptr : &*std::ranges::max_element(fitting, {}, rank);
 }
 
 /// Marks a case that moves under another context.

@@ -24,13 +24,15 @@ struct Weather {
   std::set<std::string> throttles;
   int other_processes = 0;
 
-  void add(const CaseResult& result) {
-    for (const Round& round : result.rounds) {
-      if (round.conditions.clock_mhz) clocks.push_back(*round.conditions.clock_mhz);
-      if (round.calibration_time) calibrations.push_back(*round.calibration_time);
-      if (round.read_time) reads.push_back(*round.read_time);
-      throttles.insert(round.conditions.throttle_reasons.begin(), round.conditions.throttle_reasons.end());
-      other_processes = std::max(other_processes, round.conditions.other_processes.value_or(0));
+  Weather(std::span<const CasePair> pairs, const CaseResult* CasePair::* side) {
+    for (const CasePair& pair : pairs) {
+      for (const Round& round : (pair.*side)->rounds) {
+        if (round.conditions.clock_mhz) clocks.push_back(*round.conditions.clock_mhz);
+        if (round.calibration_time) calibrations.push_back(*round.calibration_time);
+        if (round.read_time) reads.push_back(*round.read_time);
+        throttles.insert(round.conditions.throttle_reasons.begin(), round.conditions.throttle_reasons.end());
+        other_processes = std::max(other_processes, round.conditions.other_processes.value_or(0));
+      }
     }
   }
 };
@@ -68,10 +70,9 @@ std::vector<std::string> case_differences(const CaseResult& old, const CaseResul
   const std::string& after = now.rounds.front().algorithm;
   if (before != after && !before.empty() && !after.empty())
     notes.push_back(fmt::format("algorithm '{}' -> '{}'", before, after));
-  Weather old_weather;
-  Weather new_weather;
-  old_weather.add(old);
-  new_weather.add(now);
+  const std::array pair{CasePair{&old, &now}};
+  const Weather old_weather(pair, &CasePair::old);
+  const Weather new_weather(pair, &CasePair::now);
   note_weather(old_weather, new_weather, notes);
   note_drift("only reading the case's tensors", old_weather.reads, new_weather.reads, notes);
   return notes;
@@ -98,13 +99,7 @@ std::vector<std::string> run_differences(const Context& old, const Context& now,
   std::vector<std::string> notes = setup_differences(old, now, pairs);
   if (!old.build_type.empty() && !now.build_type.empty() && old.build_type != now.build_type)
     notes.push_back(fmt::format("build type {} -> {}", old.build_type, now.build_type));
-  Weather old_weather;
-  Weather new_weather;
-  for (const CasePair& pair : pairs) {
-    old_weather.add(*pair.old);
-    new_weather.add(*pair.now);
-  }
-  note_weather(old_weather, new_weather, notes);
+  note_weather({pairs, &CasePair::old}, {pairs, &CasePair::now}, notes);
   if (!old.complete) notes.emplace_back("the old run is incomplete");
   if (!now.complete) notes.emplace_back("the new run is incomplete");
   return notes;

@@ -107,10 +107,9 @@ class Judge {
       if (judgement.verdict != Verdict::slower)
         judgement.slow_rounds = find_slow_rounds(pairs_[i], real_time, threshold);
       if (judgement.slow_rounds.are_a_good_part()) judgement.verdict = Verdict::slower;
+      if (method.sampling != Sampling::one_process) judgement.less_exact = error_growth_of(pairs_[i]);
     }
     if (method.sampling != Sampling::one_process) {
-      for (std::size_t i = 0; i < pairs_.size(); ++i)
-        comparison.cases[positions_[i]].less_exact = error_growth_of(pairs_[i]);
       weigh_outer_times(comparison, method, call_time);
       if (old_->settings.host_memory == now_->settings.host_memory) weigh_outer_times(comparison, method, copy_time);
     }

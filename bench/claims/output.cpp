@@ -15,8 +15,8 @@ Json finding_json(const Finding& finding) {
             {"measured", nullptr},
             {"verdict", to_string(finding.verdict)}};
   if (finding.measured) {
-    const auto [value, low, high] = finding.measured->interval();
-    json.update({{"measured", value}, {"low", low}, {"high", high}, {"straddles", finding.is_open}});
+    json.update(interval_json("measured", finding.measured->interval()));
+    json["straddles"] = finding.is_open;
   }
   if (!finding.remarks.empty()) json["remarks"] = finding.remarks;
   if (!finding.reason.empty()) json["reason"] = finding.reason;

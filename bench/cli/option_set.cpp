@@ -239,9 +239,11 @@ void add_commands(App& program, Options& options) {
                            std::initializer_list<void (*)(App&, Options&)> groups,
                            std::initializer_list<const char*> operands = {}) {
     App* app = parent.add_subcommand(name, help)->callback([&options, function] { options.command = function; });
-    for (const char* operand : operands) add(*app, operand, {}, "", appending_to(options.files))->required();
+    for (const std::string operand : operands) {
+      CLI::Option* option = add(*app, split(operand, "...").front(), {}, "", appending_to(options.files))->required();
+      if (operand.ends_with("...")) option->expected(1, -1)->allow_extra_args();
+    }
     for (const auto group : groups) group(*app, options);
-    return app;
   };
   command(program, "run", "Verify and time the selected cases, and print speed-ups (the default)", run_command,
           {as_run});
@@ -258,10 +260,7 @@ void add_commands(App& program, Options& options) {
   command(baseline, "save", "Measure, and store this machine's baseline", baseline_save_command,
           {selecting, timing, with_roofs, in_folder, as_save, printing, detailing});
   command(baseline, "learn", "Teach the baselines each case's spread between days, from result files or folders",
-          baseline_learn_command, {with_thresholds}, {"PATH"})
-      ->get_option("PATH")
-      ->expected(1, -1)
-      ->allow_extra_args();
+          baseline_learn_command, {with_thresholds}, {"PATH..."});
   command(baseline, "list", "List the stored baselines", baseline_list_command, {in_folder, printing});
   command(program, "check", "Measure, and judge against this machine's baseline or another build", check_command,
           {selecting, timing, as_check, judging, writing});
@@ -272,10 +271,7 @@ void add_commands(App& program, Options& options) {
   command(program, "import", "Print the problems of a PyTorch profiler's trace", import_command, {printing, as_import},
           {"TRACE"});
   command(program, "report", "Set machines side by side: result files, or the published h100 and h200", report_command,
-          {weighting, printing, drawing, as_report}, {"FILE"})
-      ->get_option("FILE")
-      ->expected(1, -1)
-      ->allow_extra_args();
+          {weighting, printing, drawing, as_report}, {"FILE..."});
   command(program, "doctor", "Say what is installed, what is wrong with it, and the fix", doctor_command,
           {as_doctor, printing});
 }

@@ -10,16 +10,14 @@
 #include "bench/records/hardware.hpp"
 #include "bench/support/affinity.hpp"
 #include "bench/support/system_files.hpp"
+#include "bench/support/text.hpp"
 
 namespace bench {
 namespace {
 
 int count_mask_bits(std::string_view mask) {
   int bits = 0;
-  for (const char digit : mask) {
-    const auto value = std::string_view("0123456789abcdef").find(digit);
-    if (value != std::string_view::npos) bits += std::popcount(value);
-  }
+  for (const std::string& word : split(mask, ",")) bits += std::popcount(std::strtoul(word.c_str(), nullptr, 16));
   return bits;
 }
 

@@ -79,8 +79,7 @@ Json member_rows(std::span<const FleetGroup> groups) {
                                          {"speed", nullptr},
                                          {"slower", member.is_slow},
                                          {"remarks", remarks_on(member)}});
-      if (const auto& speed = member.speed)
-        row.update({{"speed", speed->ratio.value}, {"low", speed->ratio.low}, {"high", speed->ratio.high}});
+      if (member.speed) row.update(interval_json("speed", member.speed->ratio));
     }
   }
   return rows;

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "bench/analysis/interval.hpp"
 #include "bench/records/json_fields.hpp"
 #include "bench/report/document.hpp"
 
@@ -17,6 +18,11 @@ struct Output {
 /// A list of flat objects as CSV, under a header such as "name,time". Null and absent values are empty, and lists are
 /// joined.
 std::string csv_of(const Json& rows, const std::string& header);
+
+/// The value under `key`, and its bounds under "low" and "high", each after the prefix.
+inline Json interval_json(const std::string& key, const Interval& interval, const std::string& prefix = {}) {
+  return {{prefix + key, interval.value}, {prefix + "low", interval.low}, {prefix + "high", interval.high}};
+}
 
 template <class Value>
 Json or_null(const std::optional<Value>& value) {

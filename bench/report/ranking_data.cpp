@@ -14,10 +14,8 @@ Json speed_row(const Ranking& ranking, const char* scope, const Standing& standi
            {"speed", nullptr}};
   if (standing.speeds.empty() || !standing.speeds[i].is_known()) return row;
   const Speed& speed = standing.speeds[i];
-  row.update({{"speed", speed.ratio.value},
-              {"low", speed.ratio.low},
-              {"high", speed.ratio.high},
-              {"tie", speed.is_tie},
+  row.update(interval_json("speed", speed.ratio));
+  row.update({{"tie", speed.is_tie},
               {"price", machine.price ? Json(machine.price->amount) : Json()},
               {"hourly_cost", or_null(machine.hourly_cost)},
               {"speed_per_price", or_null(ranking.value_for_money(i, standing))}});

@@ -164,20 +164,14 @@ Json case_rows(const VerdictReport& report) {
   for (const Judgement& each : report.comparison->cases) {
     Json& row = rows.emplace_back(Json{{"name", each.name}, {"verdict", to_string(each.verdict)}, {"ratio", nullptr}});
     if (const auto& change = each.change) {
-      row.update({{"ratio", change->ratio.value},
-                  {"low", change->ratio.low},
-                  {"high", change->ratio.high},
-                  {"old_ns", change->old_time},
+      row.update(interval_json("ratio", change->ratio));
+      row.update({{"old_ns", change->old_time},
                   {"new_ns", change->new_time},
                   {"detectable", or_null(each.detectable())},
                   {"drift", change->drift}});
     }
-    for (const auto& [key, time] : {std::pair{"call_", each.call}, {"copy_", each.copy}}) {
-      if (!time) continue;
-      const Interval& ratio = time->change.ratio;
-      for (const auto& [name, value] : {std::pair{"ratio", ratio.value}, {"low", ratio.low}, {"high", ratio.high}})
-        row[std::string(key) + name] = value;
-    }
+    if (each.call) row.update(interval_json("ratio", each.call->change.ratio, "call_"));
+    if (each.copy) row.update(interval_json("ratio", each.copy->change.ratio, "copy_"));
     row["findings"] = other_findings(each);
     row["threshold"] = or_null(each.threshold);
     row["notes"] = each.notes;

@@ -36,22 +36,21 @@ require_commands() {
 # missing_libraries CMAKE_PACKAGE:DEBIAN_PACKAGE...: prints the Debian packages of those that are absent. It asks CMake,
 # so that copies outside the system's folders count.
 missing_libraries() {
-  local pair probe
+  local probe
   probe=$(mktemp -d)
-  {
-    echo 'cmake_minimum_required(VERSION 3.25)'
-    echo 'project(probe CXX)'
-    echo "set(CMAKE_MODULE_PATH [[$root/cmake]])"
-    for pair in "$@"; do
-      echo "find_package(${pair%%:*} QUIET)"
-      echo "if(NOT ${pair%%:*}_FOUND)"
-      printf '  file(APPEND "%s" "%s\\n")\n' "$probe/missing" "${pair#*:}"
-      echo 'endif()'
-    done
-  } >"$probe/CMakeLists.txt"
-  : >"$probe/missing"
-  cmake -S "$probe" -B "$probe/build" -G Ninja >/dev/null
-  cat "$probe/missing"
+  cat >"$probe/CMakeLists.txt" <<'CMAKE'
+cmake_minimum_required(VERSION 3.25)
+project(probe CXX)
+foreach(package debian IN ZIP_LISTS packages debians)
+  find_package(${package} QUIET)
+  if(NOT ${package}_FOUND)
+    message(STATUS "absent: ${debian}")
+  endif()
+endforeach()
+CMAKE
+  local IFS=';'
+  cmake -S "$probe" -B "$probe/build" -G Ninja -DCMAKE_MODULE_PATH="$root/cmake" -Dpackages="${*%%:*}" -Ddebians="${*#*:}" |
+    sed -n 's/^-- absent: //p'
   rm -rf "$probe"
 }
 
