@@ -1,7 +1,5 @@
 #include "bench/analysis/history.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 #include <ctime>

@@ -7,7 +7,6 @@
 #include <cstdlib>
 #include <iostream>
 
-#include "bench/import/read_result.hpp"
 #include "bench/records/result_file.hpp"
 #include "bench/report/escape.hpp"
 #include "bench/report/run_csv.hpp"

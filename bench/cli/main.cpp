@@ -9,9 +9,7 @@
 #include "bench/doctor/probes.hpp"
 #include "bench/import/load_workload.hpp"
 #include "bench/plugins/plugins.hpp"
-#include "bench/support/files.hpp"
 #include "bench/support/interruption.hpp"
-#include "bench/support/text.hpp"
 #include "bench/worker/worker.hpp"
 #include "kernels/sdk/errors.hpp"
 

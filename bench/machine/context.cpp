@@ -3,7 +3,6 @@
 #include <fmt/chrono.h>
 #include <unistd.h>
 
-#include <array>
 #include <climits>
 #include <cstdlib>
 

@@ -4,9 +4,7 @@
 #include <charconv>
 
 #include "bench/support/mapped.hpp"
-#include "bench/support/text.hpp"
 #include "kernels/sdk/errors.hpp"
-#include "kernels/sdk/operation.hpp"
 
 namespace bench {
 namespace {

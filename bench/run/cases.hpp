@@ -1,7 +1,6 @@
 // From a selection to the cases that it names.
 #pragma once
 
-#include <functional>
 #include <string>
 #include <vector>
 

@@ -9,7 +9,6 @@
 #include <random>
 #include <vector>
 
-#include "bench/support/file_descriptor.hpp"
 #include "kernels/sdk/errors.hpp"
 
 namespace bench {
