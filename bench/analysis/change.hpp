@@ -4,7 +4,6 @@
 #include <span>
 #include <vector>
 
-#include "bench/analysis/interval.hpp"
 #include "bench/records/statistics.hpp"
 
 namespace bench {

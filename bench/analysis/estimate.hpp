@@ -3,7 +3,6 @@
 
 #include <span>
 
-#include "bench/analysis/interval.hpp"
 #include "bench/records/statistics.hpp"
 
 namespace bench {

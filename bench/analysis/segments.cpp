@@ -6,7 +6,6 @@
 #include <numbers>
 #include <numeric>
 
-#include "bench/analysis/interval.hpp"
 #include "bench/records/statistics.hpp"
 
 namespace bench {

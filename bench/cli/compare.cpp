@@ -1,6 +1,5 @@
 #include "bench/cli/commands.hpp"
 #include "bench/cli/common.hpp"
-#include "bench/cli/judging.hpp"
 
 namespace bench {
 

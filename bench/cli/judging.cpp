@@ -1,4 +1,3 @@
-#include "bench/cli/judging.hpp"
 
 #include <algorithm>
 

@@ -4,8 +4,6 @@
 #include <pwd.h>
 #include <unistd.h>
 
-#include "bench/doctor/facts_json.hpp"
-#include "bench/doctor/probes.hpp"
 #include "bench/doctor/system.hpp"
 #include "bench/run/runner.hpp"
 #include "bench/support/installation.hpp"

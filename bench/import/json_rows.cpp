@@ -1,5 +1,3 @@
-#include "bench/import/json_rows.hpp"
-
 #include <boost/regex.hpp>
 #include <fmt/format.h>
 #include <rapidjson/error/en.h>
@@ -10,6 +8,7 @@
 #include <cmath>
 #include <vector>
 
+#include "bench/import/readers.hpp"
 #include "bench/support/text.hpp"
 
 namespace bench {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "bench/analysis/interval.hpp"
+#include "bench/records/statistics.hpp"
 
 namespace bench {
 

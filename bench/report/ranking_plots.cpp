@@ -1,4 +1,3 @@
-#include "bench/report/ranking_plots.hpp"
 
 #include <fmt/format.h>
 

@@ -8,4 +8,10 @@ namespace bench {
 /// A line a problem, and the answer in a few sentences. With `details`, every case with all its times.
 Document run_report(const Result& result, bool details);
 
+/// For each workload that the run was given: its time on each path, and the share that each problem takes.
+Document workload_report(const Result& result);
+
+/// What the sum of its problems leaves out.
+std::string caveat_of(const Workload& workload);
+
 }  // namespace bench

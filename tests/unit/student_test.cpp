@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "bench/analysis/interval.hpp"
+#include "bench/records/statistics.hpp"
 
 namespace bench {
 namespace {
