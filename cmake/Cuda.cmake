@@ -60,6 +60,7 @@ if(NOT architectures OR architectures STREQUAL portable)
   if(BENCH_FEW_ARCHITECTURES AND NOT BENCH_CUDA_ARCHITECTURES)
     list(GET architectures 0 -1 architectures)
     set(BENCH_JOINS_KERNELS ON)
+    set(CMAKE_CUDA_FLAGS_RELEASE -DNDEBUG) # nvcc's -O3 is for the host's code, and takes nearly half of its time.
   endif()
 endif()
 # For scripts/test without a GPU, where the oldest and the newest show that the kernels compile. It must not stay for a

@@ -23,4 +23,8 @@ endforeach()
 if(BENCH_JOINS_KERNELS AND TARGET hopper_kernels)
   bench_join_kernels(module_cuda)
   bench_join_kernels(hopper_kernels)
+  if(CUDAToolkit_VERSION VERSION_GREATER_EQUAL 13)
+    # These kernels never run. Hopper's keep their optimisation, without which ptxas remarks on every wgmma.
+    target_compile_options(module_cuda PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--Ofast-compile=mid>)
+  endif()
 endif()

@@ -6,6 +6,8 @@ file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(unit_tests ${unit_sources})
 target_link_libraries(unit_tests PRIVATE bench_claims bench_crossover bench_gate bench_doctor operations GTest::gtest_main)
 target_compile_options(unit_tests PRIVATE -O0)
+# Most of a file's time goes to the same headers, so they are compiled as one. Their helpers need distinct names.
+set_target_properties(unit_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_compile_definitions(unit_tests PRIVATE BENCH_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
 gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST)
 

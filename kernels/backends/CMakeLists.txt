@@ -16,6 +16,12 @@ foreach(level IN LISTS levels)
   endif()
 endforeach()
 
+# Never built. It shows the lint those sources as one file, so that Eigen's headers are read once.
+add_library(eigen_joined OBJECT EXCLUDE_FROM_ALL eigen/module.cpp eigen/team.cpp)
+target_link_libraries(eigen_joined PRIVATE bench_sdk Eigen3::Eigen OpenMP::OpenMP_CXX)
+set_target_properties(eigen_joined PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+set_property(GLOBAL APPEND PROPERTY BENCH_MODULES_eigen eigen_joined)
+
 add_subdirectory(onednn)
 
 if(NOT CUDAToolkit_FOUND)
@@ -45,3 +51,11 @@ if(TARGET CUDA::cublas AND TARGET CUDA::cublasLt)
 endif()
 
 add_subdirectory(cudnn)
+
+# In a build for tests without a GPU, the libraries' paths only have to compile and load.
+foreach(target module_cublas module_cudnn cudnn_graph)
+  if(BENCH_JOINS_KERNELS AND TARGET ${target})
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+    target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
+  endif()
+endforeach()

@@ -14,7 +14,7 @@ Workload model(const std::string& name) {
   return workload;
 }
 
-double flops_of(const std::string& name, const std::string& operation) {
+double model_flops(const std::string& name, const std::string& operation) {
   double flops = 0;
   for (const WorkloadEntry& entry : model(name).entries) {
     if (entry.name.starts_with(operation) && entry.name.find("pass:") == std::string::npos)
@@ -26,10 +26,10 @@ double flops_of(const std::string& name, const std::string& operation) {
 // A product takes two FLOPs a weight and token. The models' makers give the weights and the multiply-adds an image.
 TEST(Models, HaveTheirPublishedArithmetic) {
   constexpr double kLlamaEmbedding = 128256 * 4096;
-  EXPECT_NEAR(flops_of("llama8b-decode/batch:1", "gemm") / 2 + kLlamaEmbedding, 8.03e9, 0.01e9);
-  EXPECT_NEAR(flops_of("bert/batch:1/context:1", "gemm") / 2, 85e6, 0.1e6);
-  EXPECT_NEAR((flops_of("vit/batch:1", "gemm") + flops_of("vit/batch:1", "attention")) / 2, 17.56e9, 0.02e9);
-  EXPECT_NEAR(flops_of("resnet50-train/batch:1", "conv") / 2, 4.09e9, 0.01e9);
+  EXPECT_NEAR(model_flops("llama8b-decode/batch:1", "gemm") / 2 + kLlamaEmbedding, 8.03e9, 0.01e9);
+  EXPECT_NEAR(model_flops("bert/batch:1/context:1", "gemm") / 2, 85e6, 0.1e6);
+  EXPECT_NEAR((model_flops("vit/batch:1", "gemm") + model_flops("vit/batch:1", "attention")) / 2, 17.56e9, 0.02e9);
+  EXPECT_NEAR(model_flops("resnet50-train/batch:1", "conv") / 2, 4.09e9, 0.01e9);
 }
 
 TEST(Models, CountTheirCacheAndTheirOutput) {

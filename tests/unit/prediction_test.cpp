@@ -33,7 +33,7 @@ Workload recorded_on(const std::string& device, const std::string& problem = kPr
                     .other = {{"aten::cat", 1, 60, 40e6}, {"communication", 1, 40, 0, true}}}};
 }
 
-bool says(const Ranking& ranking, const std::string& words) {
+bool concludes(const Ranking& ranking, const std::string& words) {
   return conclusion_of(ranking).find(words) != std::string::npos;
 }
 
@@ -44,8 +44,8 @@ TEST(Prediction, ScalesEachPartOfTheRecordingByItsOwnRatio) {
   EXPECT_NEAR(steps[0].time.value, 200e3, 1);
   EXPECT_NEAR(steps[1].time.value, (100.0 / 2 + 40.0 / 4 + 20 + 40) * 1e3, 1);
   EXPECT_NEAR(steps[1].measured_share, 0.5, 1e-9);
-  EXPECT_TRUE(says(ranking, "Only 50% of that rests on measured problems")) << conclusion_of(ranking);
-  EXPECT_FALSE(says(ranking, "idle"));
+  EXPECT_TRUE(concludes(ranking, "Only 50% of that rests on measured problems")) << conclusion_of(ranking);
+  EXPECT_FALSE(concludes(ranking, "idle"));
 }
 
 TEST(Prediction, CallsAnEstimateAnEstimateAndIsLessSureOfIt) {
@@ -56,7 +56,7 @@ TEST(Prediction, CallsAnEstimateAnEstimateAndIsLessSureOfIt) {
   const Estimate& unsure = estimated.workloads[0].steps[1].time;
   EXPECT_NEAR(unsure.value, sure.value, 1);  // By its neighbour, which does the same work.
   EXPECT_GT(unsure.interval().high, sure.interval().high);
-  EXPECT_TRUE(says(estimated, "That is an estimate"));
+  EXPECT_TRUE(concludes(estimated, "That is an estimate"));
 }
 
 TEST(Prediction, FallsBackOnBenchsOwnTimesAndSaysSo) {
@@ -87,12 +87,12 @@ TEST(Money, GivesTheCostOfAMillionTokensOnCardsThatFit) {
   Ranking ranking = ranked();
   EXPECT_NEAR(cost_of_a_million(ranking, ranking.workloads[0], 0).value_or(0), 2.14, 1e-9);
   EXPECT_NEAR(cost_of_a_million(ranking, ranking.workloads[0], 1).value_or(0), 3, 1e-9);
-  EXPECT_TRUE(says(ranking, "For the money, A is best"));
+  EXPECT_TRUE(concludes(ranking, "For the money, A is best"));
 
   if (auto& gpu = files[0].result.context.machine.gpu) gpu->memory_bytes = 1 << 20;
   ranking = ranked();
-  EXPECT_TRUE(says(ranking, "do not fit A"));
-  EXPECT_FALSE(says(ranking, "For the money"));
+  EXPECT_TRUE(concludes(ranking, "do not fit A"));
+  EXPECT_FALSE(concludes(ranking, "For the money"));
 }
 
 TEST(Parts, JoinOnlyOnOneMachineAndWithNoCaseInCommon) {

@@ -21,13 +21,13 @@ CaseResult on_cpu(const std::string& problem, const Values& times) {
   return result;
 }
 
-CaseResult on_gpu(const std::string& problem, double call, double copy) {
+CaseResult timed_on_gpu(const std::string& problem, double call, double copy) {
   return {problem + "/cuda", "cuda", Status::measured, "", 1e6, 1e3, {{1, call, copy}}};
 }
 
 TEST(Table, FitsThePageAndSumsUpSkips) {
   Result result{.cases = {on_cpu("add/n:1/fp32", {1e10}),
-                          on_gpu("add/n:1/fp32", 1e7, 1e10),
+                          timed_on_gpu("add/n:1/fp32", 1e7, 1e10),
                           on_cpu(std::string(300, 'x'), {1}),
                           {"a/cuda", "cuda", Status::skipped, "too big"},
                           {"b/cudnn", "cudnn", Status::skipped, "too big"},
