@@ -24,8 +24,7 @@ include(CMakePackageConfigHelpers)
 write_basic_package_version_file(benchConfigVersion.cmake COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
 install(FILES ${PROJECT_SOURCE_DIR}/cmake/benchConfig.cmake ${CMAKE_CURRENT_BINARY_DIR}/benchConfigVersion.cmake
         DESTINATION lib/cmake/bench)
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/examples DESTINATION share/doc/bench)
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION share/doc/bench)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/examples ${PROJECT_SOURCE_DIR}/docs DESTINATION share/doc/bench)
 install(FILES ${PROJECT_SOURCE_DIR}/results/README.md ${PROJECT_SOURCE_DIR}/results/report.md
               ${PROJECT_SOURCE_DIR}/results/report.html ${PROJECT_SOURCE_DIR}/results/chart.svg
         DESTINATION share/doc/bench/results)

@@ -12,6 +12,7 @@
 #include "bench/report/run_report.hpp"
 #include "bench/support/files.hpp"
 #include "bench/support/interruption.hpp"
+#include "bench/support/mapped.hpp"
 #include "bench/support/system_files.hpp"
 #include "kernels/sdk/errors.hpp"
 
@@ -73,9 +74,7 @@ std::string described(const StoredResult& stored) {
 }
 
 std::string command_line(const std::vector<std::string>& arguments) {
-  std::string line = "bench";
-  for (const std::string& argument : arguments) line += " " + shell_quoted(argument);
-  return line;
+  return "bench " + join(mapped(arguments, shell_quoted), " ");
 }
 
 int exit_code(std::span<const CaseResult> results) {

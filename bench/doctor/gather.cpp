@@ -43,9 +43,8 @@ Record probe(std::vector<std::string> arguments, double timeout) {
 
 std::vector<Library> probe_libraries(const Facts& facts, double timeout) {
   int major = facts.build.cuda / 1000;
-  if (major == 0)
-    major =
-        facts.toolkits.empty() || facts.toolkits.front().cuda == 0 ? kNewestCuda : facts.toolkits.front().cuda / 1000;
+  if (major == 0 && !facts.toolkits.empty()) major = facts.toolkits.front().cuda / 1000;
+  if (major == 0) major = kNewestCuda;
   const auto examine = [&](const std::string& name, const std::string& soname) {
     auto library = probe<Library>({name, soname, module_folder() / (lower_case(name) + ".so")}, timeout);
     library.name = name;

@@ -56,17 +56,12 @@ int version_of(const std::string& compiler) {
 /// Distributions put a script on the PATH that starts the real nvcc.
 std::vector<Toolkit> without_wrappers(std::vector<Toolkit> toolkits) {
   const auto is_program = [](const Toolkit& each) { return std::ifstream(each.compiler).get() != '#'; };
-  std::vector<Toolkit> kept;
-  std::ranges::copy_if(toolkits, std::back_inserter(kept), is_program);
-  const std::size_t programs = kept.size();
-  std::erase_if(toolkits, is_program);
-  for (const Toolkit& script : toolkits) {
+  const auto scripts = std::ranges::stable_partition(toolkits, is_program);
+  std::vector<Toolkit> kept(toolkits.begin(), scripts.begin());
+  for (const std::size_t programs = kept.size(); const Toolkit& script : scripts) {
     const std::size_t real = std::ranges::find(kept, script.cuda, &Toolkit::cuda) - kept.begin();
-    if (real < programs) {
-      kept[real].is_on_path = kept[real].is_on_path || script.is_on_path;
-    } else {
-      kept.push_back(script);
-    }
+    if (real >= programs) kept.push_back(script);
+    if (real < programs && script.is_on_path) kept[real].is_on_path = true;
   }
   return kept;
 }

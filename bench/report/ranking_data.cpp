@@ -1,6 +1,7 @@
 // Machines side by side, for programs.
 #include "bench/report/output.hpp"
 #include "bench/report/ranking_report.hpp"
+#include "bench/support/mapped.hpp"
 
 namespace bench {
 namespace {
@@ -66,17 +67,15 @@ Json prediction_rows(const Ranking& ranking) {
 }
 
 Json endurance_rows(const Ranking& ranking) {
-  Json rows = Json::array();
-  for (const Endurance& entry : ranking.endurance) {
-    rows.push_back({{"scope", "sustained"},
-                    {"name", entry.problem},
-                    {"machine", ranking.machines[entry.machine].label},
-                    {"time_ns", entry.time},
-                    {"share_of_burst", or_null(entry.share_of_burst)},
-                    {"watts", or_null(entry.watts)},
-                    {"joules", or_null(entry.joules)}});
-  }
-  return rows;
+  return mapped(ranking.endurance, [&](const Endurance& entry) {
+    return Json{{"scope", "sustained"},
+                {"name", entry.problem},
+                {"machine", ranking.machines[entry.machine].label},
+                {"time_ns", entry.time},
+                {"share_of_burst", or_null(entry.share_of_burst)},
+                {"watts", or_null(entry.watts)},
+                {"joules", or_null(entry.joules)}};
+  });
 }
 
 }  // namespace
