@@ -1,7 +1,9 @@
 #pragma once
 
+#include <span>
+
 #include "bench/records/result.hpp"
-#include "bench/report/document.hpp"
+#include "bench/report/output.hpp"
 
 namespace bench {
 
@@ -13,5 +15,9 @@ Document workload_report(const Result& result);
 
 /// What the sum of its problems leaves out.
 std::string caveat_of(const Workload& workload);
+
+/// What `bench verify` found: counts and the largest error for each operation, implementation and precision. A case
+/// that passed has one round, with its error and no time.
+Output verify_report(std::span<const CaseResult> results);
 
 }  // namespace bench
