@@ -45,8 +45,8 @@ std::string render(const Result& result, Format format, bool details, bool to_sc
 }
 
 void print_one_of(Format format, const Output& output) {
-  if (format == Format::json) return print(output.json);
-  print(format == Format::csv ? output.csv : render(output.document, format));
+  const std::string& data = format == Format::json ? output.json : output.csv;
+  print(format == Format::json || format == Format::csv ? data : render(output.document, format));
 }
 
 std::vector<StoredResult> read_filtered(const Options& options, Trimmer trim_result) {
