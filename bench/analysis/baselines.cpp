@@ -3,12 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 #include <map>
+#include <ranges>
 #include <tuple>
 
 #include "bench/analysis/learning.hpp"
 #include "bench/records/hardware.hpp"
+#include "bench/support/patterns.hpp"
 #include "bench/support/text.hpp"
 #include "kernels/sdk/errors.hpp"
 
@@ -27,12 +28,9 @@ const StoredResult* best_of(std::span<const StoredResult> stored, const Machine&
     return std::tuple(same_hardware(context.machine, machine), same_gpu(context.machine, machine),
                       same_cpu(context.machine, machine), context.date);
   };
-  const StoredResult* best = nullptr;
-  for (const StoredResult& each : stored) {
-    if (!each.result.context.is_foreign() && fits(each.result) && (best == nullptr || rank(each) > rank(*best)))
-      best = &each;
-  }
-  return best;
+  auto fitting = std::views::filter(
+      stored, [&](const auto& each) { return !each.result.context.is_foreign() && fits(each.result); });
+  return fitting.empty() ? nullptr : &*std::ranges::max_element(fitting, {}, rank);
 }
 
 /// Marks a case that moves under another context.
@@ -65,16 +63,8 @@ std::string why_not_one_file(const Context& earlier, const Context& fresh, bool 
 
 std::string slug(std::string_view text) {
   constexpr std::size_t kLongest = 80;
-  const std::string plain = lower_case(plain_model(text));
-  std::string name;
-  for (const unsigned char letter : plain.substr(0, kLongest)) {
-    if (std::isalnum(letter) != 0) {
-      name += static_cast<char>(letter);
-    } else if (!name.empty() && name.back() != '-') {
-      name += '-';
-    }
-  }
-  return name.substr(0, name.find_last_not_of('-') + 1);
+  const std::string plain = lower_case(plain_model(text)).substr(0, kLongest);
+  return substituted(substituted(plain, "[^[:alnum:]]+", "-"), "^-|-$", "");
 }
 
 }  // namespace

@@ -15,8 +15,8 @@ Json finding_json(const Finding& finding) {
             {"measured", nullptr},
             {"verdict", to_string(finding.verdict)}};
   if (finding.measured) {
-    const auto [value, low, high] = finding.measured->interval();
-    json.update({{"measured", value}, {"low", low}, {"high", high}, {"straddles", finding.is_open}});
+    json.update(interval_json("measured", finding.measured->interval()));
+    json["straddles"] = finding.is_open;
   }
   if (!finding.remarks.empty()) json["remarks"] = finding.remarks;
   if (!finding.reason.empty()) json["reason"] = finding.reason;
@@ -27,7 +27,7 @@ Json finding_json(const Finding& finding) {
 
 }  // namespace
 
-StudyOutput claims_output(const Context& context, const Experiment& experiment, std::span<const Finding> findings) {
+Output claims_output(const Context& context, const Experiment& experiment, std::span<const Finding> findings) {
   Document document{machine_header(context)};
   Json answers = Json::array();
   for (const Finding& finding : findings) {
@@ -48,8 +48,8 @@ StudyOutput claims_output(const Context& context, const Experiment& experiment, 
   append_host_state(experiment.results(), closing.lines);
   document.emplace_back(std::move(closing));
   append_unmeasured(experiment.results(), document);
-  return {document, csv_of(answers, {"id", "claimed", "measured", "low", "high", "verdict", "reason", "straddles"}),
-          experiment_json(context, experiment, "claims", answers)};
+  return {document, csv_of(answers, "id,claimed,measured,low,high,verdict,reason,straddles"),
+          experiment.json(context, "claims", answers)};
 }
 
 }  // namespace bench

@@ -7,12 +7,11 @@
 #include "bench/analysis/learning.hpp"
 #include "bench/cli/commands.hpp"
 #include "bench/cli/common.hpp"
-#include "bench/cli/judging.hpp"
 #include "bench/cli/plan.hpp"
 #include "bench/import/read_result.hpp"
 #include "bench/machine/context.hpp"
 #include "bench/records/hardware.hpp"
-#include "bench/records/result_file.hpp"
+#include "bench/records/result.hpp"
 #include "bench/report/escape.hpp"
 #include "bench/report/output.hpp"
 #include "bench/report/units.hpp"
@@ -140,9 +139,8 @@ int baseline_list_command(const Options& options) {
                     {"days", most_days_in(each.result)}});
   }
   if (rows.empty()) document.emplace_back(Paragraph{{"No baselines. `bench baseline save` stores one."}});
-  print_one_of(options.format, document,
-               csv_of(rows, {"file", "cpu", "gpu", "date", "commit", "cases", "rounds", "days"}),
-               dump_by_rows({{"baselines", rows}}));
+  print_one_of(options.format, {document, csv_of(rows, "file,cpu,gpu,date,commit,cases,rounds,days"),
+                                dump_by_rows({{"baselines", rows}})});
   return kDone;
 }
 

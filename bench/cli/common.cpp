@@ -4,16 +4,16 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <iostream>
 
-#include "bench/import/read_result.hpp"
-#include "bench/records/result_file.hpp"
+#include "bench/records/result.hpp"
 #include "bench/report/escape.hpp"
 #include "bench/report/run_csv.hpp"
 #include "bench/report/run_report.hpp"
 #include "bench/support/files.hpp"
 #include "bench/support/interruption.hpp"
+#include "bench/support/mapped.hpp"
+#include "bench/support/system_files.hpp"
 #include "kernels/sdk/errors.hpp"
 
 namespace bench {
@@ -36,8 +36,7 @@ bool try_to_store(const std::string& path, std::string_view text) {
 
 std::string render(const Document& document, Format format, bool to_screen) {
   if (format == Format::markdown) return to_markdown(document);
-  const char* no_colour = std::getenv("NO_COLOR");
-  return to_terminal(document, to_screen && isatty(STDOUT_FILENO) != 0 && (no_colour == nullptr || *no_colour == '\0'));
+  return to_terminal(document, to_screen && isatty(STDOUT_FILENO) != 0 && variable("NO_COLOR").empty());
 }
 
 std::string render(const Result& result, Format format, bool details, bool to_screen) {
@@ -45,12 +44,9 @@ std::string render(const Result& result, Format format, bool details, bool to_sc
   return format == Format::csv ? run_csv(result) : render(run_report(result, details), format, to_screen);
 }
 
-void print_one_of(Format format, const Document& document, const std::string& csv, const std::string& json) {
-  if (format == Format::json) {
-    print(json);
-  } else {
-    print(format == Format::csv ? csv : render(document, format));
-  }
+void print_one_of(Format format, const Output& output) {
+  const std::string& data = format == Format::json ? output.json : output.csv;
+  print(format == Format::json || format == Format::csv ? data : render(output.document, format));
 }
 
 std::vector<StoredResult> read_filtered(const Options& options, Trimmer trim_result) {
@@ -65,9 +61,7 @@ std::vector<StoredResult> read_filtered(const Options& options, Trimmer trim_res
 }
 
 ResultFolder read_baselines(const Options& options) {
-  std::error_code ignored;
-  ResultFolder folder =
-      std::filesystem::exists(options.dir, ignored) ? read_folder(options.dir, false) : ResultFolder{};
+  ResultFolder folder = is_there(options.dir) ? read_folder(options.dir, false) : ResultFolder{};
   for (const std::string& message : folder.unreadable) warn("left out: " + message);
   std::erase_if(folder.results, [](const StoredResult& each) { return each.result.context.is_foreign(); });
   return folder;
@@ -80,9 +74,7 @@ std::string described(const StoredResult& stored) {
 }
 
 std::string command_line(const std::vector<std::string>& arguments) {
-  std::string line = "bench";
-  for (const std::string& argument : arguments) line += " " + shell_quoted(argument);
-  return line;
+  return "bench " + join(mapped(arguments, shell_quoted), " ");
 }
 
 int exit_code(std::span<const CaseResult> results) {

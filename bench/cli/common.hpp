@@ -6,7 +6,8 @@
 
 #include "bench/cli/options.hpp"
 #include "bench/import/read_result.hpp"
-#include "bench/report/document.hpp"
+#include "bench/report/output.hpp"
+#include "bench/report/verdict_report.hpp"
 #include "bench/run/rounds.hpp"
 
 namespace bench {
@@ -25,7 +26,7 @@ std::string render(const Document& document, Format format, bool to_screen = tru
 std::string render(const Result& result, Format format, bool details, bool to_screen = true);
 
 /// Prints the one that the format asks for.
-void print_one_of(Format format, const Document& document, const std::string& csv, const std::string& json);
+void print_one_of(Format format, const Output& output);
 
 /// Prints anything that has `json`, `csv` and `document`.
 void print_report(Format format, const auto& report, const auto&... document_arguments) {
@@ -46,5 +47,13 @@ std::string described(const StoredResult& stored);
 std::string command_line(const std::vector<std::string>& arguments);
 
 int exit_code(std::span<const CaseResult> results);
+
+// What `check`, `compare` and `history` share.
+
+/// --threshold, with the rules of --thresholds or of thresholds.csv in --dir.
+Thresholds load_thresholds(const Options& options);
+
+/// Writes --junit, prints the verdicts, and returns their exit code.
+int deliver_verdicts(const Options& options, VerdictReport report);
 
 }  // namespace bench

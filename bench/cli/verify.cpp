@@ -2,7 +2,7 @@
 #include "bench/cli/common.hpp"
 #include "bench/cli/plan.hpp"
 #include "bench/problems/suites.hpp"
-#include "bench/report/verify_report.hpp"
+#include "bench/report/run_report.hpp"
 
 namespace bench {
 namespace {
@@ -32,7 +32,7 @@ int verify_command(const Options& options) {
   Runner runner(plan.inventory);
   run_rounds(runner, plan.inventory, jobs, 1, results);
   drop_unreached(results);
-  print_one_of(options.format, verify_report(results), verify_csv(results), verify_json(results));
+  print_one_of(options.format, verify_report(results));
   return exit_code(results);
 }
 

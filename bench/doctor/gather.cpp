@@ -4,12 +4,12 @@
 #include <pwd.h>
 #include <unistd.h>
 
-#include "bench/doctor/facts_json.hpp"
-#include "bench/doctor/probes.hpp"
 #include "bench/doctor/system.hpp"
 #include "bench/run/runner.hpp"
 #include "bench/support/installation.hpp"
+#include "bench/support/patterns.hpp"
 #include "bench/support/subprocess.hpp"
+#include "bench/support/system_files.hpp"
 #include "bench/support/text.hpp"
 
 namespace bench::doctor {
@@ -43,9 +43,8 @@ Record probe(std::vector<std::string> arguments, double timeout) {
 
 std::vector<Library> probe_libraries(const Facts& facts, double timeout) {
   int major = facts.build.cuda / 1000;
-  if (major == 0)
-    major =
-        facts.toolkits.empty() || facts.toolkits.front().cuda == 0 ? kNewestCuda : facts.toolkits.front().cuda / 1000;
+  if (major == 0 && !facts.toolkits.empty()) major = facts.toolkits.front().cuda / 1000;
+  if (major == 0) major = kNewestCuda;
   const auto examine = [&](const std::string& name, const std::string& soname) {
     auto library = probe<Library>({name, soname, module_folder() / (lower_case(name) + ".so")}, timeout);
     library.name = name;
@@ -55,8 +54,7 @@ std::vector<Library> probe_libraries(const Facts& facts, double timeout) {
   return {examine("cuBLAS", fmt::format("libcublas.so.{}", major)), examine("cuDNN", "libcudnn.so.9")};
 }
 
-std::vector<Proof> prove(const Settings& settings) {
-  const Inventory inventory = take_inventory(settings, {{"cuda", "cublas", "cudnn"}}, false);
+std::vector<Proof> prove(const Inventory& inventory) {
   Runner runner(inventory);
   std::vector<Proof> proofs;
   for (const char* name : {"add/n:4099/fp32/cuda", "gemm/m:64/n:48/k:32/fp32/cublas",
@@ -93,16 +91,6 @@ std::string replaced(const std::string& text, const std::string& from, const std
   return result;
 }
 
-/// Puts "someone" for each name that follows `homes` in JSON text.
-std::string without_names_in(std::string text, std::string_view homes) {
-  for (std::size_t at = text.find(homes); at != std::string::npos; at = text.find(homes, at)) {
-    at += homes.size();
-    const std::size_t length = text.find_first_of("/:\"\\ $", at) - at;
-    if (length > 0) text.replace(at, length, "someone");
-  }
-  return text;
-}
-
 }  // namespace
 
 Facts gather_driver_facts(double timeout_seconds) {
@@ -116,12 +104,15 @@ Facts gather_facts(const Settings& settings, const std::string& python) {
     facts.python = python;
     facts.frameworks = ask_frameworks(python, settings.timeout);
   }
-  Inventory inventory = take_inventory(settings, {{std::string(released_name(kOwnCpu))}}, false);
-  facts.build.cpu_trouble = inventory.machine.unavailable[std::string(released_name(kOwnCpu))];
+  const std::string cpu(released_name(kOwnCpu));
+  Wanted wanted{{cpu}};
+  if (!facts.driver.cards.empty()) wanted.backends = {cpu, "cuda", "cublas", "cudnn"};
+  Inventory inventory = take_inventory(settings, wanted, false);
   facts.toolkits = find_toolkits();
   facts.files = find_library_files(facts.toolkits);
   facts.libraries = probe_libraries(facts, settings.timeout);
-  if (!facts.driver.cards.empty()) facts.proofs = prove(settings);
+  if (!facts.driver.cards.empty()) facts.proofs = prove(inventory);
+  facts.build.cpu_trouble = inventory.machine.unavailable[cpu];
   return facts;
 }
 
@@ -140,7 +131,8 @@ Facts without_user_names(const Facts& facts) {
         text = replaced(text, fmt::format("{}{}", before, user), fmt::format("{}$USER", before));
     }
   }
-  for (const char* homes : {"/home/", "/Users/", "/users/"}) text = without_names_in(text, homes);
+  for (const char* homes : {"/home/", "/Users/", "/users/"})
+    text = substituted(text, fmt::format(R"(({})[^/:"\\ $]+)", homes), "${1}someone");
   return Json::parse(text).get<Facts>();
 }
 

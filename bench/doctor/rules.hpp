@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "bench/doctor/facts.hpp"
+#include "bench/report/output.hpp"
 
 namespace bench::doctor {
 
@@ -23,18 +24,25 @@ struct Diagnosis {
 };
 using Diagnoses = std::vector<Diagnosis>;
 
+inline std::size_t count_of(const Diagnoses& found, Severity severity) {
+  return std::ranges::count(found, severity, &Diagnosis::severity);
+}
+
 /// A path as one word for a shell, which still expands the $HOME and $USER that stand for the user's.
 std::string pasteable(const std::string& path);
 
 /// Why the GPU cannot be used, root cause first; empty if the driver offers one that this build can use.
 Diagnoses driver_rules(const Facts& facts);
 /// What this build of bench lacks, for this machine's cards or in itself.
-Diagnoses build_rules(const Facts& facts);
-Diagnoses library_rules(const Facts& facts);
-Diagnoses environment_rules(const Facts& facts);
-Diagnoses framework_rules(const Facts& facts);
+void build_rules(const Facts& facts, Diagnoses& found);
+void library_rules(const Facts& facts, Diagnoses& found);
+void environment_rules(const Facts& facts, Diagnoses& found);
+void framework_rules(const Facts& facts, Diagnoses& found);
 
 /// All of them, and any failed proof that none explains. Errors come first, and among them the root cause.
 Diagnoses diagnose(const Facts& facts);
+
+/// What is installed, then each finding with its fix.
+Output report_of(const Facts& facts, const Diagnoses& findings);
 
 }  // namespace bench::doctor

@@ -79,8 +79,7 @@ Json member_rows(std::span<const FleetGroup> groups) {
                                          {"speed", nullptr},
                                          {"slower", member.is_slow},
                                          {"remarks", remarks_on(member)}});
-      if (const auto& speed = member.speed)
-        row.update({{"speed", speed->ratio.value}, {"low", speed->ratio.low}, {"high", speed->ratio.high}});
+      if (member.speed) row.update(interval_json("speed", member.speed->ratio));
     }
   }
   return rows;
@@ -110,7 +109,7 @@ std::string FleetReport::json() const {
 std::string FleetReport::csv() const {
   Json rows = member_rows(groups);
   for (const LostGpu& each : lost_gpus) rows.push_back(lost_gpu_row(each));
-  return csv_of(rows, {"hardware", "member", "file", "speed", "low", "high", "slower", "remarks"});
+  return csv_of(rows, "hardware,member,file,speed,low,high,slower,remarks");
 }
 
 std::string FleetReport::html() const {

@@ -1,6 +1,7 @@
 // Machines side by side, for programs.
 #include "bench/report/output.hpp"
 #include "bench/report/ranking_report.hpp"
+#include "bench/support/mapped.hpp"
 
 namespace bench {
 namespace {
@@ -14,10 +15,8 @@ Json speed_row(const Ranking& ranking, const char* scope, const Standing& standi
            {"speed", nullptr}};
   if (standing.speeds.empty() || !standing.speeds[i].is_known()) return row;
   const Speed& speed = standing.speeds[i];
-  row.update({{"speed", speed.ratio.value},
-              {"low", speed.ratio.low},
-              {"high", speed.ratio.high},
-              {"tie", speed.is_tie},
+  row.update(interval_json("speed", speed.ratio));
+  row.update({{"tie", speed.is_tie},
               {"price", machine.price ? Json(machine.price->amount) : Json()},
               {"hourly_cost", or_null(machine.hourly_cost)},
               {"speed_per_price", or_null(ranking.value_for_money(i, standing))}});
@@ -68,17 +67,15 @@ Json prediction_rows(const Ranking& ranking) {
 }
 
 Json endurance_rows(const Ranking& ranking) {
-  Json rows = Json::array();
-  for (const Endurance& entry : ranking.endurance) {
-    rows.push_back({{"scope", "sustained"},
-                    {"name", entry.problem},
-                    {"machine", ranking.machines[entry.machine].label},
-                    {"time_ns", entry.time},
-                    {"share_of_burst", or_null(entry.share_of_burst)},
-                    {"watts", or_null(entry.watts)},
-                    {"joules", or_null(entry.joules)}});
-  }
-  return rows;
+  return mapped(ranking.endurance, [&](const Endurance& entry) {
+    return Json{{"scope", "sustained"},
+                {"name", entry.problem},
+                {"machine", ranking.machines[entry.machine].label},
+                {"time_ns", entry.time},
+                {"share_of_burst", or_null(entry.share_of_burst)},
+                {"watts", or_null(entry.watts)},
+                {"joules", or_null(entry.joules)}};
+  });
 }
 
 }  // namespace
@@ -111,29 +108,10 @@ std::string RankingReport::json() const {
 std::string RankingReport::csv() const {
   Json rows = speed_rows(ranking);
   for (Json& row : endurance_rows(ranking)) rows.push_back(std::move(row));
-  return csv_of(rows, {"scope",
-                       "name",
-                       "machine",
-                       "problems",
-                       "speed",
-                       "low",
-                       "high",
-                       "tie",
-                       "price",
-                       "speed_per_price",
-                       "work_per_joule",
-                       "memory_bytes",
-                       "time_ns",
-                       "left_out",
-                       "share_of_burst",
-                       "watts",
-                       "joules",
-                       "hourly_cost",
-                       "measured_share",
-                       "unit",
-                       "units_per_s",
-                       "cost_of_a_million",
-                       "fits"});
+  return csv_of(rows,
+                "scope,name,machine,problems,speed,low,high,tie,price,speed_per_price,work_per_joule,memory_bytes,"
+                "time_ns,left_out,share_of_burst,watts,joules,hourly_cost,measured_share,unit,units_per_s,"
+                "cost_of_a_million,fits");
 }
 
 }  // namespace bench

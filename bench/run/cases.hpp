@@ -1,13 +1,12 @@
 // From a selection to the cases that it names.
 #pragma once
 
-#include <functional>
 #include <string>
 #include <vector>
 
 #include "bench/problems/names.hpp"
 #include "bench/run/inventory.hpp"
-#include "bench/support/name_filter.hpp"
+#include "bench/support/patterns.hpp"
 
 namespace bench {
 
