@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "bench/analysis/interval.hpp"
 #include "bench/records/statistics.hpp"
 
 namespace bench {

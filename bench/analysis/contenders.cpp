@@ -1,9 +1,10 @@
+#include "bench/analysis/contenders.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <filesystem>
 
-#include "bench/analysis/ranking.hpp"
 #include "bench/records/hardware.hpp"
 #include "bench/records/host_state.hpp"
 #include "bench/support/mapped.hpp"

@@ -3,6 +3,7 @@
 
 #include <span>
 
+#include "bench/analysis/interval.hpp"
 #include "bench/records/statistics.hpp"
 
 namespace bench {

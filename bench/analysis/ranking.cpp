@@ -6,6 +6,7 @@
 #include <numeric>
 #include <set>
 
+#include "bench/analysis/contenders.hpp"
 #include "bench/analysis/standings.hpp"
 #include "bench/records/name_parts.hpp"
 #include "bench/support/mapped.hpp"

@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "bench/analysis/interval.hpp"
 #include "bench/analysis/prediction.hpp"
 #include "bench/analysis/price.hpp"
-#include "bench/records/statistics.hpp"
 
 namespace bench {
 
@@ -125,8 +125,5 @@ struct RankingRequest {
 /// A file with --sustain joins one without it from the same hardware, as that machine's steady state.
 /// The ranking points into `files`.
 Ranking rank(std::span<const StoredResult> files, const RankingRequest& request);
-
-/// A ranking with only its machines, its reference, its kind of time and its warnings.
-Ranking gather_contenders(std::span<const StoredResult> files, const RankingRequest& request);
 
 }  // namespace bench

@@ -6,6 +6,7 @@
 #include <numbers>
 #include <numeric>
 
+#include "bench/analysis/interval.hpp"
 #include "bench/records/statistics.hpp"
 
 namespace bench {

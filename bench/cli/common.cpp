@@ -4,9 +4,10 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <iostream>
 
-#include "bench/records/result.hpp"
+#include "bench/records/result_file.hpp"
 #include "bench/report/escape.hpp"
 #include "bench/report/run_csv.hpp"
 #include "bench/report/run_report.hpp"

@@ -7,7 +7,6 @@
 #include "bench/cli/options.hpp"
 #include "bench/import/read_result.hpp"
 #include "bench/report/output.hpp"
-#include "bench/report/verdict_report.hpp"
 #include "bench/run/rounds.hpp"
 
 namespace bench {
@@ -47,13 +46,5 @@ std::string described(const StoredResult& stored);
 std::string command_line(const std::vector<std::string>& arguments);
 
 int exit_code(std::span<const CaseResult> results);
-
-// What `check`, `compare` and `history` share.
-
-/// --threshold, with the rules of --thresholds or of thresholds.csv in --dir.
-Thresholds load_thresholds(const Options& options);
-
-/// Writes --junit, prints the verdicts, and returns their exit code.
-int deliver_verdicts(const Options& options, VerdictReport report);
 
 }  // namespace bench

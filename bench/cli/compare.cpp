@@ -1,5 +1,6 @@
 #include "bench/cli/commands.hpp"
 #include "bench/cli/common.hpp"
+#include "bench/cli/judging.hpp"
 
 namespace bench {
 

@@ -2,7 +2,7 @@
 #include "bench/cli/commands.hpp"
 #include "bench/cli/common.hpp"
 #include "bench/doctor/gather.hpp"
-#include "bench/doctor/rules.hpp"
+#include "bench/doctor/report.hpp"
 
 namespace bench {
 

@@ -1,5 +1,6 @@
 #include "bench/cli/commands.hpp"
 #include "bench/cli/common.hpp"
+#include "bench/cli/judging.hpp"
 #include "bench/import/read_result.hpp"
 #include "bench/report/history_report.hpp"
 #include "bench/support/files.hpp"

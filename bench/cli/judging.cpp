@@ -1,3 +1,4 @@
+#include "bench/cli/judging.hpp"
 
 #include <algorithm>
 

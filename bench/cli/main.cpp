@@ -6,7 +6,7 @@
 #include "bench/cli/commands.hpp"
 #include "bench/cli/common.hpp"
 #include "bench/cli/output_guard.hpp"
-#include "bench/doctor/gather.hpp"
+#include "bench/doctor/probes.hpp"
 #include "bench/import/load_workload.hpp"
 #include "bench/plugins/plugins.hpp"
 #include "bench/support/interruption.hpp"

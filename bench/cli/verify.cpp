@@ -2,7 +2,7 @@
 #include "bench/cli/common.hpp"
 #include "bench/cli/plan.hpp"
 #include "bench/problems/suites.hpp"
-#include "bench/report/run_report.hpp"
+#include "bench/report/verify_report.hpp"
 
 namespace bench {
 namespace {

@@ -1,11 +1,11 @@
+#include "bench/doctor/elf_file.hpp"
+
 #include <elf.h>
 
 #include <algorithm>
 #include <cstring>
 #include <fstream>
 #include <vector>
-
-#include "bench/doctor/system.hpp"
 
 namespace bench::doctor {
 namespace {

@@ -10,7 +10,6 @@
 #include <string>
 #include <vector>
 
-#include "bench/records/json_fields.hpp"
 #include "bench/records/result.hpp"
 
 namespace bench::doctor {
@@ -127,20 +126,5 @@ inline std::string cuda_text(int version) { return fmt::format("{}.{}", version 
 inline std::string cudnn_text(int version) {
   return fmt::format("{}.{}.{}", version / 10000, version / 100 % 100, version % 100);
 }
-
-using bench::from_json;
-using bench::to_json;
-
-BENCH_FIELDS(BuildFacts, cuda, cudnn, architectures, cpu_trouble)
-BENCH_FIELDS(SystemFacts, pci_cards, module_loaded, module_version, has_device_nodes, has_uvm_node, denied_nodes,
-             secure_boot, in_container, in_wsl, variables, homeless_variables, module_is_proprietary, newest_pci_device)
-BENCH_FIELDS(Card, name, capability)
-BENCH_FIELDS(DriverFacts, path, trouble, cuda, version, status, cards)
-BENCH_FIELDS(LibraryFile, path, target, soname, is_dangling, is_damaged, is_searched)
-BENCH_FIELDS(Library, name, soname, path, trouble, version, cuda, parts, failed_checks, part_version)
-BENCH_FIELDS(Toolkit, compiler, cuda, is_on_path)
-BENCH_FIELDS(Proof, name, backend, status, reason)
-BENCH_FIELDS(Framework, name, version, cuda, companions, sees_gpu, computes, trouble)
-BENCH_FIELDS(Facts, build, system, driver, nvml, toolkits, files, libraries, proofs, python, frameworks)
 
 }  // namespace bench::doctor

@@ -4,6 +4,8 @@
 #include <pwd.h>
 #include <unistd.h>
 
+#include "bench/doctor/facts_json.hpp"
+#include "bench/doctor/probes.hpp"
 #include "bench/doctor/system.hpp"
 #include "bench/run/runner.hpp"
 #include "bench/support/installation.hpp"

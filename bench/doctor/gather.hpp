@@ -1,8 +1,6 @@
 #pragma once
 
-#include <span>
 #include <string>
-#include <string_view>
 
 #include "bench/doctor/facts.hpp"
 
@@ -22,16 +20,5 @@ Facts gather_facts(const Settings& settings, const std::string& python);
 
 /// With $HOME and $USER in place of the user's folder and name, and other users' names left out.
 Facts without_user_names(const Facts& facts);
-
-// Calls into the driver and the libraries. Any of them may abort or hang, so each runs in a child process.
-
-inline constexpr std::string_view kProbeArgument = "--internal-probe";
-
-/// Starts each line of facts that a probe prints, among whatever the libraries print.
-inline constexpr std::string_view kFactsMark = "bench-facts ";
-
-/// The child's side: "cuda", "nvml", or "cuBLAS" or "cuDNN" with the soname and the module that loads it. It prints
-/// what it knows after each step, so that a crash costs only the rest.
-void run_probe(std::span<const std::string> arguments);
 
 }  // namespace bench::doctor

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <set>
 
+#include "bench/doctor/elf_file.hpp"
 #include "bench/doctor/system.hpp"
 #include "bench/support/installation.hpp"
 #include "bench/support/patterns.hpp"

@@ -1,11 +1,12 @@
+#include "bench/doctor/probes.hpp"
+
 #include <fmt/format.h>
 #include <sys/resource.h>
 
 #include <array>
 #include <iostream>
 
-#include "bench/doctor/facts.hpp"
-#include "bench/doctor/gather.hpp"
+#include "bench/doctor/facts_json.hpp"
 #include "bench/doctor/system.hpp"
 #include "bench/support/system_files.hpp"
 #include "kernels/backends/loaded_library.hpp"

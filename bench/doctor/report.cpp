@@ -1,7 +1,8 @@
+#include "bench/doctor/report.hpp"
+
 #include <fmt/format.h>
 
-#include "bench/doctor/facts.hpp"
-#include "bench/doctor/rules.hpp"
+#include "bench/doctor/facts_json.hpp"
 #include "bench/machine/context.hpp"
 #include "bench/report/units.hpp"
 #include "bench/support/mapped.hpp"

@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "bench/doctor/facts.hpp"
-#include "bench/report/output.hpp"
 
 namespace bench::doctor {
 
@@ -41,8 +40,5 @@ void framework_rules(const Facts& facts, Diagnoses& found);
 
 /// All of them, and any failed proof that none explains. Errors come first, and among them the root cause.
 Diagnoses diagnose(const Facts& facts);
-
-/// What is installed, then each finding with its fix.
-Output report_of(const Facts& facts, const Diagnoses& findings);
 
 }  // namespace bench::doctor

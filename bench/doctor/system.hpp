@@ -2,7 +2,6 @@
 #pragma once
 
 #include <filesystem>
-#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -24,14 +23,5 @@ std::vector<LibraryFile> find_library_files(std::span<const Toolkit> toolkits);
 /// The real path that a library at `loader` would get for this name: from LD_LIBRARY_PATH, then from its own folder,
 /// then from the system. Empty if there is none.
 std::string resolve_beside(const std::string& name, const std::filesystem::path& loader);
-
-struct ElfFile {
-  std::string soname;
-  std::string run_path;
-};
-
-/// Reads a shared library's names without loading it. Nothing if it is cut short or no ELF file. One of another word
-/// size, which the loader passes over, has no names.
-std::optional<ElfFile> read_elf(const std::filesystem::path& path);
 
 }  // namespace bench::doctor

@@ -1,7 +1,7 @@
 #include <boost/regex.hpp>
 #include <fmt/format.h>
 
-#include "bench/import/readers.hpp"
+#include "bench/import/json_rows.hpp"
 #include "kernels/sdk/errors.hpp"
 
 namespace bench {

@@ -1,3 +1,5 @@
+#include "bench/import/json_rows.hpp"
+
 #include <boost/regex.hpp>
 #include <fmt/format.h>
 #include <rapidjson/error/en.h>
@@ -8,7 +10,6 @@
 #include <cmath>
 #include <vector>
 
-#include "bench/import/readers.hpp"
 #include "bench/support/text.hpp"
 
 namespace bench {

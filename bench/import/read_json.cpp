@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "bench/import/google_rows.hpp"
+#include "bench/import/json_rows.hpp"
 #include "bench/import/readers.hpp"
 #include "bench/records/name_parts.hpp"
 #include "bench/records/statistics.hpp"

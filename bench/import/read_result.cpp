@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "bench/import/case_collector.hpp"
+#include "bench/import/json_rows.hpp"
 #include "bench/import/readers.hpp"
 #include "bench/support/files.hpp"
 #include "bench/support/text.hpp"

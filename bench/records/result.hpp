@@ -191,7 +191,4 @@ inline std::vector<std::string> measured_backends(const Result& result, BackendK
   return names;
 }
 
-/// The result file: Google Benchmark's JSON with additions. docs/result-file.md describes it.
-std::string to_json_text(const Result& result);
-
 }  // namespace bench

@@ -1,9 +1,10 @@
+#include "bench/records/result_file.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "bench/records/json_fields.hpp"
-#include "bench/records/result.hpp"
 #include "bench/records/statistics.hpp"
 #include "bench/support/text.hpp"
 

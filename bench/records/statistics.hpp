@@ -30,14 +30,4 @@ std::vector<double> times(const CaseResult& result, TimeOf time);
 /// The median over the rounds that have this reading.
 std::optional<double> median_reading(const CaseResult& result, std::optional<double> Round::* reading);
 
-/// A figure between its bounds.
-struct Interval {
-  double value = 0;
-  double low = 0;
-  double high = 0;
-};
-
-/// The value that Student's t exceeds with the probability `tail`, which is below a half.
-double student_quantile(double tail, int degrees);
-
 }  // namespace bench

@@ -7,8 +7,8 @@
 #include <cmath>
 #include <utility>
 
+#include "bench/report/assets.hpp"
 #include "bench/report/escape.hpp"
-#include "bench/report/html.hpp"
 #include "bench/report/scale.hpp"
 #include "kernels/sdk/precision.hpp"
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "bench/records/statistics.hpp"
+#include "bench/analysis/interval.hpp"
 
 namespace bench {
 

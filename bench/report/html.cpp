@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "bench/report/assets.hpp"
 #include "bench/report/escape.hpp"
 #include "bench/support/text.hpp"
 

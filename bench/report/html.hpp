@@ -27,10 +27,4 @@ class Page {
   std::string body_;
 };
 
-// The files of assets/, built into the program.
-
-extern const char* const kChartStyle;
-extern const char* const kPageStyle;
-extern const char* const kTableScript;
-
 }  // namespace bench

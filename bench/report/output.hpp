@@ -2,8 +2,8 @@
 
 #include <string>
 
+#include "bench/analysis/interval.hpp"
 #include "bench/records/json_fields.hpp"
-#include "bench/records/statistics.hpp"
 #include "bench/report/document.hpp"
 
 namespace bench {

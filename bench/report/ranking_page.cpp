@@ -5,6 +5,7 @@
 
 #include "bench/records/hardware.hpp"
 #include "bench/report/html.hpp"
+#include "bench/report/ranking_plots.hpp"
 #include "bench/report/ranking_report.hpp"
 #include "bench/report/time_bars.hpp"
 #include "bench/report/units.hpp"

@@ -1,3 +1,4 @@
+#include "bench/report/ranking_plots.hpp"
 
 #include <fmt/format.h>
 

@@ -10,6 +10,7 @@
 #include "bench/report/problem_table.hpp"
 #include "bench/report/run_notes.hpp"
 #include "bench/report/units.hpp"
+#include "bench/report/workload_report.hpp"
 
 namespace bench {
 namespace {

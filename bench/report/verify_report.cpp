@@ -1,3 +1,5 @@
+#include "bench/report/verify_report.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -7,7 +9,6 @@
 #include "bench/records/json_fields.hpp"
 #include "bench/report/escape.hpp"
 #include "bench/report/run_notes.hpp"
-#include "bench/report/run_report.hpp"
 
 namespace bench {
 namespace {

@@ -1,9 +1,10 @@
+#include "bench/report/workload_report.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "bench/analysis/candidate.hpp"
-#include "bench/report/run_report.hpp"
 #include "bench/report/trace_report.hpp"
 #include "bench/report/units.hpp"
 #include "bench/support/text.hpp"

@@ -4,8 +4,8 @@
 #include <algorithm>
 
 #include "bench/report/ranking_report.hpp"
-#include "bench/report/run_report.hpp"
 #include "bench/report/units.hpp"
+#include "bench/report/workload_report.hpp"
 
 namespace bench {
 namespace {

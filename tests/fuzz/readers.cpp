@@ -7,7 +7,7 @@
 #include "bench/import/read_datasheets.hpp"
 #include "bench/import/read_result.hpp"
 #include "bench/import/workload.hpp"
-#include "bench/records/result.hpp"
+#include "bench/records/result_file.hpp"
 #include "bench/report/ranking_report.hpp"
 #include "bench/report/run_report.hpp"
 #include "bench/report/trace_report.hpp"

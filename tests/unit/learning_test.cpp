@@ -3,7 +3,7 @@
 #include "bench/analysis/baselines.hpp"
 #include "bench/analysis/verdicts.hpp"
 #include "bench/import/read_result.hpp"
-#include "bench/records/result.hpp"
+#include "bench/records/result_file.hpp"
 #include "tests/unit/results.hpp"
 #include "tests/unit/support.hpp"
 

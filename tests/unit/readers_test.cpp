@@ -7,7 +7,7 @@
 #include "bench/import/load_workload.hpp"
 #include "bench/import/read_result.hpp"
 #include "bench/problems/names.hpp"
-#include "bench/records/result.hpp"
+#include "bench/records/result_file.hpp"
 #include "bench/records/statistics.hpp"
 #include "bench/support/csv.hpp"
 #include "bench/support/files.hpp"

@@ -1,3 +1,5 @@
+#include "bench/records/result_file.hpp"
+
 #include <sys/resource.h>
 
 #include <cmath>
@@ -5,7 +7,6 @@
 
 #include "bench/import/read_result.hpp"
 #include "bench/records/json_fields.hpp"
-#include "bench/records/result.hpp"
 #include "bench/support/files.hpp"
 #include "bench/support/text.hpp"
 #include "tests/unit/support.hpp"

@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "bench/records/statistics.hpp"
+#include "bench/analysis/interval.hpp"
 
 namespace bench {
 namespace {

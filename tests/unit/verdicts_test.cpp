@@ -1,8 +1,8 @@
 #include "bench/analysis/verdicts.hpp"
 
 #include "bench/analysis/baselines.hpp"
+#include "bench/analysis/interval.hpp"
 #include "bench/records/hardware.hpp"
-#include "bench/records/statistics.hpp"
 #include "tests/unit/results.hpp"
 #include "tests/unit/support.hpp"
 
