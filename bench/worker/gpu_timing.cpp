@@ -9,10 +9,8 @@ namespace bench {
 namespace {
 
 constexpr double kGpuSeconds = 0.014;  // Short enough that a GPU stays at its boost clock.
-constexpr double kReplaySeconds = 0.002;
 constexpr double kShortReplaySeconds = 0.0004;
 constexpr double kClearlyLess = 0.97;
-constexpr double kMostGraphLaunches = 500;
 constexpr double kGpuVisits = 3;          // A launch's cost moves less than a CPU's speed does.
 constexpr double kMostGpuSeconds = 0.05;  // Long calls get fewer visits.
 

@@ -10,6 +10,7 @@
 
 #include "bench/records/statistics.hpp"
 #include "bench/support/text.hpp"
+#include "bench/worker/timing_loop.hpp"
 #include "kernels/sdk/stopwatch.hpp"
 #include "kernels/sdk/tuning.hpp"
 
@@ -61,13 +62,11 @@ void play_off(Device& device, const TuningTask& task, std::vector<Trial> trials)
   constexpr double kShortKernel = 1e-4;
   constexpr double kNearTie = 1.05;
   constexpr std::size_t kMostFinalists = 3;
-  constexpr double kReplaySeconds = 2e-3;
-  constexpr double kMostLaunches = 500;
   std::ranges::sort(trials);
   trials.resize(std::min(trials.size(), kMostFinalists));
   while (trials.size() > 1 && trials.back().first > kNearTie * trials.front().first) trials.pop_back();
   if (trials.size() < 2 || trials.front().first > kShortKernel) return;
-  const int launches = static_cast<int>(std::min(kReplaySeconds / trials.front().first, kMostLaunches));
+  const int launches = static_cast<int>(std::min(kReplaySeconds / trials.front().first, kMostGraphLaunches));
   double best = std::numeric_limits<double>::infinity();
   for (const auto& [trial, index] : trials) {
     task.build(index);

@@ -3,8 +3,9 @@
 // scores and the last weights' product with the values together, and weighs the scores while the second runs. And the
 // two warpgroups take turns to queue, so that one's softmax falls into another's products.
 // Mapping: persistent blocks take tiles of one head's queries, the longest first. Each consumer warpgroup owns 64 of
-// the queries, and one producer warp loads. The pipeline runs on from one tile into the next. Limits: sm_90a. A tile at
-// the end of a head reaches into the next one; those queries are not stored, and those keys get no weight.
+// the queries, and one producer warp loads. The pipeline runs on from one tile into the next.
+// Limits: sm_90a. A tile at the end of a head reaches into the next one; those queries are not stored, and those keys
+// get no weight.
 #include "kernels/attention/cuda_running_softmax.cuh"
 #include "kernels/backends/cuda/early_launch.cuh"
 #include "kernels/matmul/hopper/pipeline.cuh"

@@ -37,9 +37,11 @@ Launch prepare(const Setup& setup) {
   const Launch forward = fastest_of(setup, cudnn::attention_candidates(setup, attention), 0);
   forward.run();
   setup.device->synchronize();
-  const gpu::Workspace<std::int32_t> queries = repeated(setup, shape.queries, shape.batch);
-  const gpu::Workspace<std::int32_t> keys = repeated(setup, shape.keys, shape.batch);
+  gpu::Workspace<std::int32_t> queries;
+  gpu::Workspace<std::int32_t> keys;
   if (needs_lengths(shape)) {
+    queries = repeated(setup, shape.queries, shape.batch);
+    keys = repeated(setup, shape.keys, shape.batch);
     attention.query_counts = queries.data();
     attention.key_counts = keys.data();
   }

@@ -1,9 +1,10 @@
 // Convolution on Hopper that loads each input pixel once for all filter taps. The padded images, laid end to end, form
 // one long run of pixels, in which a tap's inputs are those of the first tap, moved along by a fixed distance. So a
 // block loads its stretch of the run into shared memory, and each tap's wgmma starts a few rows further in.
-// Neighbouring image rows share their padding. The outputs that fall on padding are computed and dropped. Mapping:
-// persistent blocks take tiles of consecutive positions by filters, and each consumer warpgroup owns whole rows of a
-// tile. One producer warp loads stretches of the image, 64 channels at a time, and another loads the filter's taps.
+// Neighbouring image rows share their padding. The outputs that fall on padding are computed and dropped.
+// Mapping: persistent blocks take tiles of consecutive positions by filters, and each consumer warpgroup owns whole
+// rows of a tile. One producer warp loads stretches of the image, 64 channels at a time, and another loads the filter's
+// taps.
 // Limits: sm_90a; fp16 and bf16; NHWC; one group; stride and dilation 1; padding smaller than the filter; images narrow
 // enough that two stretches fit in shared memory.
 #include "kernels/backends/cuda/divisor.cuh"

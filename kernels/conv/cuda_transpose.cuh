@@ -1,7 +1,8 @@
 // Batched matrix transposition. A square passes through shared memory, so that both the reads and the writes of global
 // memory run along rows.
 // Mapping: a block takes one square of one matrix. A warp reads and writes whole rows of it. Where a side is much
-// shorter than a square, a thread takes one line of that side instead. Limits: 32-bit indices.
+// shorter than a square, a thread takes one line of that side instead.
+// Limits: 32-bit indices.
 #pragma once
 
 #include "kernels/backends/cuda/early_launch.cuh"

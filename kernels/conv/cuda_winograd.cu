@@ -1,9 +1,9 @@
 // Winograd's convolution F(4×4, 3×3). It gets a square of 4×4 outputs from 36 multiplications a channel, where the
 // plain sum takes 144. Each 6×6 patch of the image and each filter are transformed, their 36 components are multiplied
 // as the 36 groups of a 1×1 convolution, and the sums are transformed back. All of it is fp32, but the transforms round
-// too, so the error is a few times that of the plain sum. Mapping: in each transform a thread takes one channel of one
-// patch or filter, and a warp takes neighbouring channels. Limits: fp32; NHWC; 3×3 with stride and dilation 1; one
-// group; 32-bit indices.
+// too, so the error is a few times that of the plain sum.
+// Mapping: in each transform a thread takes one channel of one patch or filter, and a warp takes neighbouring channels.
+// Limits: fp32; NHWC; 3×3 with stride and dilation 1; one group; 32-bit indices.
 #include "kernels/backends/cuda/divisor.cuh"
 #include "kernels/backends/cuda/early_launch.cuh"
 #include "kernels/conv/cuda_convolution.cuh"

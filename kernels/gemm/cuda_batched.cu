@@ -1,6 +1,7 @@
 // Many independent products in one launch of the tiled product.
 // Mapping: that of the tiled product, with blockIdx.z as the product. A batch that exceeds a grid takes several
-// launches. Limits: 32-bit indices.
+// launches.
+// Limits: 32-bit indices.
 #include "kernels/gemm/cuda_batched.cuh"
 #include "kernels/gemm/problem.hpp"
 #include "kernels/matmul/padded.cuh"

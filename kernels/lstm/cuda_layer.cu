@@ -28,12 +28,27 @@ Launch prepare_recurrence(const Setup& setup, const OwnLayer<Element>& layer, Te
   return fastest_recurrence(setup, ForwardPass<Element>{layer}, all, layer.fused_input());
 }
 
+/// A long sequence in one direction is taken in even segments of this many steps, which bounds the workspace.
+template <class Element>
+int segment_steps(const OwnLayer<Element>& layer) {
+  constexpr Index kMostBytes = Index{96} << 20;
+  if (layer.directions > 1) return layer.steps;
+  const Index step_bytes = layer.batch * (Index{kGates} * layer.units() + layer.input) * Index{sizeof(Element)};
+  return ceil_div(layer.steps, ceil_div(layer.steps, narrow(std::max<Index>(1, kMostBytes / step_bytes))));
+}
+
 template <class Element>
 Launch prepare_layers(const Setup& setup, const std::vector<OwnLayer<Element>>& layers, Technique technique) {
   if (layers.front().gates == nullptr) return prepare_recurrence(setup, layers.front(), technique);
   Sequence sequence(setup);
-  for (Index index = 0; const OwnLayer<Element>& layer : layers)
-    sequence.add(prepare_layer(sequence.setup(), layer, {setup, layer}, layer_label(index++), technique));
+  const int length = segment_steps(layers.front());
+  for (Index index = 0; const OwnLayer<Element>& layer : layers) {
+    const InputWeights<Element> weights(setup, layer);
+    for (int first = 0; first < layer.steps; first += length)
+      sequence.add(
+          prepare_layer(sequence.setup(), layer.segment(first, length), weights, layer_label(index), technique));
+    ++index;
+  }
   return sequence.launch();
 }
 
@@ -72,7 +87,8 @@ Launch prepare_stack(const Setup& setup, Technique technique) {
         {tensors, {stack.weights() + shape.layer(index).input_weights, nullptr, tensors.input, tensors.hidden}});
   }
   Workspace<Four<Element>> gates;
-  if (!fuses_input) gates = {setup, indexable({layers.front().gate_count(), kGates}) / kGates};
+  const Index gate_count = layers.front().segment(0, segment_steps(layers.front())).gate_count();
+  if (!fuses_input) gates = {setup, indexable({gate_count, kGates}) / kGates};
   for (OwnLayer<Element>& layer : layers) layer.gates = gates.data();
   const Launch forward = [&] {
     if (technique == Technique::overlap) return prepare_overlapped(setup, layers);

@@ -24,6 +24,20 @@ struct OwnLayer : LayerTensors<Element> {
   [[nodiscard]] __host__ __device__ int units() const { return round_up(this->hidden, 2); }
   [[nodiscard]] Index gate_count() const { return Index{this->directions} * this->rows() * units(); }
 
+  /// Up to `count` steps from `first` on, as a layer of their own, in one direction. The cell state passes through
+  /// `last_cell`, and all segments use the same gates.
+  [[nodiscard]] OwnLayer segment(int first, int count) const {
+    OwnLayer part = *this;
+    part.steps = std::min(count, this->steps - first);
+    if (first + count < this->steps) part.last_hidden = nullptr;
+    if (first == 0) return part;
+    part.first_cell = this->last_cell;
+    part.first_hidden = this->y + (first - 1) * this->state();
+    part.x += first * this->batch * this->input;
+    part.y += first * this->state();
+    return part;
+  }
+
   /// x if a step has to multiply it itself, and else empty.
   [[nodiscard]] Rows<Element> fused_input() const {
     return {this->x, gates == nullptr ? this->input : 0, this->input, 0};

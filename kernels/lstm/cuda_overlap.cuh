@@ -9,19 +9,6 @@
 
 namespace bench::lstm {
 
-/// Steps [first, first + count) as a layer of their own. The cell state passes through `last_cell`.
-template <class Element>
-OwnLayer<Element> segment_of(OwnLayer<Element> layer, int first, int count) {
-  if (first > 0) layer.first_cell = layer.last_cell;
-  if (first + count < layer.steps) layer.last_hidden = nullptr;
-  if (first > 0) layer.first_hidden = layer.y + (first - 1) * layer.state();
-  layer.x += first * layer.batch * layer.input;
-  layer.y += first * layer.state();
-  layer.gates += first * layer.batch * layer.units();
-  layer.steps = count;
-  return layer;
-}
-
 template <class Element>
 Launch prepare_overlapped(const Setup& setup, std::vector<OwnLayer<Element>> layers) {
   constexpr int kSegments = 4;
@@ -39,16 +26,17 @@ Launch prepare_overlapped(const Setup& setup, std::vector<OwnLayer<Element>> lay
   for (std::size_t index = 0; index < layers.size(); ++index) {
     // Layers that run at the same time each need their own workspace.
     OwnLayer<Element>& layer = layers[index];
+    const int length = ceil_div(layer.steps, kSegments);
     const bool is_top = index + 1 == layers.size();
     LayerStream& own = streams.emplace_back(LayerStream{std::make_shared<gpu::SideStream>(*setup.device),
-                                                        {setup, layer.gate_count()},
+                                                        {setup, layer.segment(0, length).gate_count()},
                                                         {setup, is_top ? 0 : layer.steps * layer.state()}});
     layer.gates = own.gates.data();
     if (!is_top) layers[index + 1].x = layer.y = own.y.data();
 
     const InputWeights<Element> weights(setup, layer);
-    for (int first = 0, length = ceil_div(layer.steps, kSegments); first < layer.steps; first += length) {
-      const OwnLayer<Element> segment = segment_of(layer, first, std::min(length, layer.steps - first));
+    for (int first = 0; first < layer.steps; first += length) {
+      const OwnLayer<Element> segment = layer.segment(first, length);
       const Launch tuned = prepare_layer(tuning.setup(), segment, weights, layer_label(index), Technique::cluster);
       tuning.add({[] {}, tuned.algorithm});
       setup.device->synchronize();

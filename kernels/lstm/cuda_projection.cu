@@ -37,7 +37,7 @@ InputWeights<Element>::InputWeights(const Setup& setup, const OwnLayer<Element>&
     : columns_(kGates * layer.units()),
       depth_(round_up(layer.input, Vector<Element>::kSize)),
       packed_(setup, WeightMatrix<Element>{layer.parameters, depth_},
-              MatrixOrder{kIsKMajor ? depth_ : columns_, kIsKMajor}, layer.directions, columns_, depth_) {}
+              MatrixOrder<kIsKMajor>{kIsKMajor ? depth_ : columns_}, layer.directions, columns_, depth_) {}
 
 template <class Element>
 Launch prepare_projection(const Setup& setup, const OwnLayer<Element>& layer, const InputWeights<Element>& weights,

@@ -31,11 +31,15 @@ struct ForwardPass {
   [[nodiscard]] __device__ Place place(const Site& site) const {
     return layer.place(site, site.direction == 0 ? site.step : layer.steps - 1 - site.step, layer.width());
   }
-  [[nodiscard]] __device__ float first_carry(const Site& site) const { return layer.first_cell[layer.state_index(site)]; }
+  [[nodiscard]] __device__ float first_carry(const Site& site) const {
+    return layer.first_cell[layer.state_index(site)];
+  }
   [[nodiscard]] __device__ Constants constants(int direction, int unit) const {
     return gates_of(layer.parameters, layer.parameters.bias(direction), unit, layer.hidden);
   }
-  [[nodiscard]] __device__ Loaded load(const Place& at) const { return layer.gates == nullptr ? Loaded{} : layer.gates[at.gates]; }
+  [[nodiscard]] __device__ Loaded load(const Place& at) const {
+    return layer.gates == nullptr ? Loaded{} : layer.gates[at.gates];
+  }
   __device__ static float4 prepare(Loaded input_sums, float4 bias) { return gpu::widened<Element>(input_sums) + bias; }
 
   __device__ static Result advance(float4 prepared, float4 sums, float old_cell) {

@@ -5,7 +5,8 @@
 
 namespace bench::lstm {
 
-/// How far the sizes within one row or column of an operand differ. Gradients fade by many powers of two over the steps.
+/// How far the sizes within one row or column of an operand differ. Gradients fade by many powers of two over the
+/// steps.
 enum class Spread : std::uint8_t { narrow, wide };
 
 /// The fastest way to multiply. `label` tells its choice from the other parts of the same launch.
@@ -21,9 +22,12 @@ Launch prepare_plain(const Setup& setup, const std::string& label, const gpu::Te
     const auto strict = [&] {
       return fastest_of(setup, joined({hopper_fp32_products(setup, label, plain), fp32_products(setup, label, plain)}));
     };
-    if (setup.problem.precision != Precision::fp32e || !can_emulate(plain)) return strict();
+    constexpr Index kMostPieceBytes = Index{64} << 20;
+    const bool has_room = spread == Spread::narrow || 2 * (m + n) * k * Index{sizeof(float)} <= kMostPieceBytes;
+    if (setup.problem.precision != Precision::fp32e || !can_emulate(plain) || !has_room) return strict();
     const auto emulated = [&] {
-      return spread == Spread::wide ? prepare_in_tf32_pieces(setup, label, plain) : prepare_emulated(setup, label, plain);
+      return spread == Spread::wide ? prepare_in_tf32_pieces(setup, label, plain)
+                                    : prepare_emulated(setup, label, plain);
     };
     return fastest_way(setup, {{label + "in pieces", emulated}, {label + "strict", strict}});
   }

@@ -36,8 +36,8 @@ struct BackwardPass {
     if (step == 0) return {};
     const int pitch = kGates * layer.units();
     const int step_size = layer.batch * pitch;
-    return {reinterpret_cast<const Element*>(d_sums) + (layer.steps - step) * step_size, kGates * layer.hidden, pitch,
-            (2 * step - 1) * step_size};
+    return {reinterpret_cast<const Element*>(layer.gates) + (layer.steps - step) * step_size, kGates * layer.hidden,
+            pitch, (2 * step - 1) * step_size};
   }
 
   [[nodiscard]] __device__ Place place(const Site& site) const {
@@ -68,16 +68,15 @@ struct BackwardPass {
     const float d_hidden = prepared.from_above + from_next;
     const float d_cell = carried + d_hidden * prepared.cell_slope;
     return {gpu::four_of<Element>({d_cell * prepared.slopes.x, d_cell * prepared.slopes.y, d_cell * prepared.slopes.z,
-                              d_hidden * prepared.slopes.w}),
+                                   d_hidden * prepared.slopes.w}),
             d_cell * prepared.forget};
   }
 
-  __device__ void store(const Place& at, const Result& result) const { d_sums[at.gates] = result.message; }
+  __device__ void store(const Place& at, const Result& result) const { layer.gates[at.gates] = result.message; }
   __device__ static void close(const Site& /*site*/, const Result& /*result*/) {}
 
   lstm::OwnLayer<Element> layer;
   OutputGradient<Element> from_above;
-  gpu::Four<Element>* d_sums;
 };
 
 /// Empty on cards other than Hopper.

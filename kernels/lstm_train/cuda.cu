@@ -46,7 +46,8 @@ Launch prepare_step(const Setup& whole) {
   for (Index index = 0; index < shape.layers; ++index) {
     const Element* x = index == 0 ? setup.tensor<Element>(kX) : layers.back().layer.y;
     const KeptLayer<Element>& kept = layers.emplace_back(keep_layer(setup, index, x, zero_state.data()));
-    sequence.add(lstm::prepare_layer(setup, kept.layer, kept.input_weights, lstm::layer_label(index), lstm::Technique::any));
+    sequence.add(
+        lstm::prepare_layer(setup, kept.layer, kept.input_weights, lstm::layer_label(index), lstm::Technique::any));
   }
 
   const float scale = loss_scale<Element>(shape);
@@ -58,24 +59,27 @@ Launch prepare_step(const Setup& whole) {
   const int pitch = layers.back().input_weights.depth();
   const Index below_size = shape.layers > 1 ? shape.rows() * pitch : 0;
   const Workspace<Element> below(setup, shape.directions * below_size);
-  const Workspace<Four<Element>> d_sums(setup, layers.back().layer.gate_count());
   const Updates<Element> updates(setup, columns, scale);
   for (Index index = shape.layers - 1; index >= 0; --index) {
     const auto& [layer, input_weights, workspace] = layers[index];
-    sequence.add(prepare_backward(setup, layer, from_above, d_sums.data()));
+    sequence.add(prepare_backward(setup, layer, from_above));
     for (int direction = 0; direction < layer.directions; ++direction) {
-      const Element* own = reinterpret_cast<const Element*>(d_sums.data()) + direction * shape.rows() * columns;
+      const Element* own = reinterpret_cast<const Element*>(layer.gates) + direction * shape.rows() * columns;
       sequence.add(updates.prepare(setup, layer, index, direction, own));
       if (index == 0) continue;
-      sequence.add(lstm::prepare_plain<Element>(
-          setup, "d-below ",
-          {shape.rows(), pitch, columns, {own, shape.rows(), columns, true},
-           {input_weights.data(direction), pitch, columns, !input_weights.kIsKMajor}, below.data() + direction * below_size},
-          lstm::Spread::wide));
+      sequence.add(
+          lstm::prepare_plain<Element>(setup, "d-below ",
+                                       {shape.rows(),
+                                        pitch,
+                                        columns,
+                                        {own, shape.rows(), columns, true},
+                                        {input_weights.data(direction), pitch, columns, !input_weights.kIsKMajor},
+                                        below.data() + direction * below_size},
+                                       lstm::Spread::wide));
     }
     from_above = {below.data(), layer.directions == 2 ? below.data() + below_size : nullptr, pitch};
   }
-  sequence.add({[owned = std::tuple(layers, zero_state, from_head, below, d_sums),
+  sequence.add({[owned = std::tuple(layers, zero_state, from_head, below),
                  update_head = prepare_adam(setup, shape.weight_count())] { update_head(); }});
   return sequence.launch();
 }

@@ -38,17 +38,15 @@ std::vector<Candidate> step_by_step(const Setup& setup, const BackwardPass<Eleme
 }  // namespace
 
 template <class Element>
-Launch prepare_backward(const Setup& setup, const lstm::OwnLayer<Element>& layer, OutputGradient<Element> from_above,
-                        Four<Element>* d_sums) {
-  const BackwardPass<Element> pass{layer, from_above, d_sums};
+Launch prepare_backward(const Setup& setup, const lstm::OwnLayer<Element>& layer, OutputGradient<Element> from_above) {
+  const BackwardPass<Element> pass{layer, from_above};
   std::vector<Candidate> all = in_one_launch(setup, pass);
   if (lstm::steps_may_win(all, layer.batch)) all = joined({all, step_by_step(setup, pass)});
   return lstm::fastest_recurrence(setup, pass, all);
 }
 
-template Launch prepare_backward(const Setup&, const lstm::OwnLayer<float>&, OutputGradient<float>, Four<float>*);
-template Launch prepare_backward(const Setup&, const lstm::OwnLayer<__half>&, OutputGradient<__half>, Four<__half>*);
-template Launch prepare_backward(const Setup&, const lstm::OwnLayer<__nv_bfloat16>&, OutputGradient<__nv_bfloat16>,
-                                 Four<__nv_bfloat16>*);
+template Launch prepare_backward(const Setup&, const lstm::OwnLayer<float>&, OutputGradient<float>);
+template Launch prepare_backward(const Setup&, const lstm::OwnLayer<__half>&, OutputGradient<__half>);
+template Launch prepare_backward(const Setup&, const lstm::OwnLayer<__nv_bfloat16>&, OutputGradient<__nv_bfloat16>);
 
 }  // namespace bench::lstm_train

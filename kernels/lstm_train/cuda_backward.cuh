@@ -16,10 +16,8 @@ struct OutputGradient {
   int pitch;
 };
 
-/// Backpropagation through one layer. It fills `d_sums`, which has the shape of the layer's gates, with the gradient by
-/// their sums.
+/// Backpropagation through one layer. It replaces the layer's gates with `d_sums`, the gradient by their sums.
 template <class Element>
-Launch prepare_backward(const Setup& setup, const lstm::OwnLayer<Element>& layer, OutputGradient<Element> from_above,
-                        gpu::Four<Element>* d_sums);
+Launch prepare_backward(const Setup& setup, const lstm::OwnLayer<Element>& layer, OutputGradient<Element> from_above);
 
 }  // namespace bench::lstm_train

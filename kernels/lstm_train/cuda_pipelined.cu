@@ -6,7 +6,8 @@ namespace bench::lstm_train {
 
 std::vector<Candidate> pipelined_backward(const Setup& setup, const BackwardPass<float>& pass) {
   using lstm::SimtMultiplier;
-  return lstm::pipelined_candidates<SimtMultiplier<4, 4, 8>, SimtMultiplier<2, 6, 6>, SimtMultiplier<2, 4, 8>>(setup, pass);
+  return lstm::pipelined_candidates<SimtMultiplier<4, 4, 8>, SimtMultiplier<2, 6, 6>, SimtMultiplier<2, 4, 8>>(setup,
+                                                                                                               pass);
 }
 
 }  // namespace bench::lstm_train

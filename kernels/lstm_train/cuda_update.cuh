@@ -66,7 +66,8 @@ template <class Element>
 class Updates {
  public:
   /// `scale` is the loss's.
-  Updates(const Setup& setup, int columns, float scale) : shape_(shape_of(setup.problem)), columns_(columns), scale_(scale) {
+  Updates(const Setup& setup, int columns, float scale)
+      : shape_(shape_of(setup.problem)), columns_(columns), scale_(scale) {
     const Index longest = pitch(std::max(shape_.input, shape_.layer(shape_.layers - 1).input));
     factors_ = {setup, gpu::indexable({shape_.rows(), longest})};
     product_ = {setup, gpu::indexable({columns, longest})};
@@ -84,8 +85,12 @@ class Updates {
                   layer, direction, row_vectors, factors.data());
     }});
     sequence.add(lstm::prepare_plain<Element>(setup, std::string("d-") + lstm::layer_label(index),
-                                              {columns_, length, layer.rows(), {d_sums, columns_, layer.rows(), false},
-                                               {factors_.data(), length, layer.rows(), false}, product_.data()},
+                                              {columns_,
+                                               length,
+                                               layer.rows(),
+                                               {d_sums, columns_, layer.rows(), false},
+                                               {factors_.data(), length, layer.rows(), false},
+                                               product_.data()},
                                               lstm::Spread::wide));
     const Index count = layer.parameters.input_weights(1);
     sequence.add({[=, *this, state = State(setup), first = shape_.layer(index, direction).input_weights] {

@@ -17,7 +17,7 @@ struct MatrixProduct {
   bool transpose_b;
   float* c;
   const int* only_if = nullptr;  ///< If this points to a zero in device memory, a launch does nothing.
-  bool admits_next = false;  ///< The next kernel has a long set-up, which may start with this one.
+  bool admits_next = false;      ///< The next kernel has a long set-up, which may start with this one.
 };
 
 /// The candidates of the tiled product. `label` prefixes their names, to tell them from the other parts of the same

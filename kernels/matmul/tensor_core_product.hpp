@@ -55,9 +55,11 @@ std::vector<Candidate> tensor_core_products(const Setup& setup, const std::strin
 template <class Element>
 std::vector<Candidate> with_layouts(const TensorCoreProduct<Element>& product, const auto& function) {
   if (product.a.is_k_major) {
-    return product.b.is_k_major ? function.template operator()<true, true>() : function.template operator()<true, false>();
+    return product.b.is_k_major ? function.template operator()<true, true>()
+                                : function.template operator()<true, false>();
   }
-  return product.b.is_k_major ? function.template operator()<false, true>() : function.template operator()<false, false>();
+  return product.b.is_k_major ? function.template operator()<false, true>()
+                              : function.template operator()<false, false>();
 }
 
 }  // namespace bench::gpu

@@ -110,7 +110,14 @@ class Gpu(BenchTest):
         self.assertEqual(len(names), count)
 
     def test_products_whose_last_wave_is_split(self):
-        self.verify_every_variant(5, "gemm/m:2200/n:2100/k:333,600/trans:nn,nt/fp32", "conv/n:9/c:40/h:57/w:55/k:136/r:3/s:2/stride:1/pad:1/fp32")
+        self.verify_every_variant(
+            14,
+            "gemm/m:2200/n:2100/k:333,600/trans:nn,nt/fp32",
+            "gemm/m:300,1900/n:2044/k:1004/fp32",
+            "gemm/m:300,1900,2200/n:2040/k:1000/trans:nn,nt/bf16",
+            "gemm/m:2200/n:2104/k:520/trans:tn/fp16",
+            "conv/n:9/c:40/h:57/w:55/k:136/r:3/s:2/stride:1/pad:1/fp32",
+        )
 
     def test_lstm_sequences_of_every_kernels_size(self):
         hidden = "31,90,121,150,190,222,255,301,383,433,511,650,767,1001,1150,1501,2041"
@@ -133,6 +140,10 @@ class Gpu(BenchTest):
             "lstm_seq/input:8/hidden:520/batch:5/steps:700/directions:2/fp16",
             "lstm_train/input:8/hidden:130/batch:40/steps:150/directions:2/fp32",
         )
+
+    def test_sequences_that_are_taken_in_segments(self):
+        problem = "--problem=lstm_seq/input:500/hidden:33/batch:301/steps:275/layers:2/fp32,fp16"
+        self.assertGreaterEqual(len(self.verified(problem, "--backend=cuda", "--repeat=2")), 6)
 
     def test_persistent_kernels_repeat(self):
         problem = "--problem=lstm_seq/input:32/hidden:256,700/batch:19/steps:12/fp32"

@@ -3,7 +3,8 @@
 //   group       The blocks that serve the same batch rows of one direction. Groups are independent of each other.
 //   chunk       The batch rows that a block multiplies at once.
 //   iteration   One chunk at one step.
-//   slot        An iteration's messages in global memory: one part for each multiplying warp. What no block writes is zero.
+//   slot        An iteration's messages in global memory: one part for each multiplying warp. What no block writes is
+//   zero.
 // Mapping: a block (x) of a group (y) of a direction (z) owns some units. Eight warps multiply. Then a thread finishes
 // one unit of one row: it adds up the warps' sums, advances, and sends.
 // Limits: a cooperative launch; 32-bit indices.
@@ -54,7 +55,8 @@ class UnitFinisher {
     const bool has_unit = in_chunk() < chunking.rows && unit() < pass.layer.hidden;
     own_chunks_ = in_register(
         has_unit ? min(ceil_div(max(pass.layer.batch - site(0, 0).row, 0), chunking.rows), chunking.chunks) : 0);
-    sums_ = in_register(has_unit ? sums + in_chunk() * Multiplier::kPitch * sizeof(float) + thread() % kUnits * sizeof(Sums) : sums);
+    sums_ = in_register(
+        has_unit ? sums + in_chunk() * Multiplier::kPitch * sizeof(float) + thread() % kUnits * sizeof(Sums) : sums);
     carries_ = in_register(carries + thread() * sizeof(float));
     at_ = kept(pass.place(site(first_step, 0)));
     to_next_chunk_ = kept(pass.place(site(0, 1)) - pass.place(site(0, 0)));

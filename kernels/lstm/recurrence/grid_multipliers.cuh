@@ -82,8 +82,8 @@ struct TensorMultiplier {
     multiply(weights, messages, to);
   }
 
-  __device__ __forceinline__ static void multiply_staged(const Weights& weights, unsigned part, int /*rows*/, unsigned to,
-                                                         auto release) {
+  __device__ __forceinline__ static void multiply_staged(const Weights& weights, unsigned part, int /*rows*/,
+                                                         unsigned to, auto release) {
     uint4 messages[kSpans];
 #pragma unroll
     for (int i = 0; i < kSpans; ++i)
@@ -93,7 +93,8 @@ struct TensorMultiplier {
   }
 
  private:
-  __device__ __forceinline__ static void multiply(const Weights& weights, const uint4 (&messages)[kSpans], unsigned to) {
+  __device__ __forceinline__ static void multiply(const Weights& weights, const uint4 (&messages)[kSpans],
+                                                  unsigned to) {
     constexpr int kChains = sizeof(Element) == 2 ? ceil_div(4, kTiles) : 1;  // To hide the latency of mma.
     float4 sums[kChains][kTiles] = {};
 #pragma unroll
@@ -185,7 +186,8 @@ struct SimtMultiplier {
           });
     }
 #pragma unroll
-    for (int i = 0; i < kLaneColumns; ++i) sums[0][i] += __shfl_xor_sync(gpu::kAllLanes, sums[kRows - 1][i], kColumnLanes);
+    for (int i = 0; i < kLaneColumns; ++i)
+      sums[0][i] += __shfl_xor_sync(gpu::kAllLanes, sums[kRows - 1][i], kColumnLanes);
     float half[kHalf];
 #pragma unroll
     for (int i = 0; i < kHalf; ++i) {

@@ -12,7 +12,8 @@ std::function<void()> build_pipelined(void (*kernel)(Pass, PipelinedPlan), const
                                       const gpu::Grid& grid, Chunking chunking) {
   gpu::allow_shared_bytes(kernel, grid.shared_bytes);
   const gpu::Workspace<char> slots(choice.setup, gpu::indexable({2, choice.step_bytes(chunking)}));
-  const gpu::Workspace<unsigned> counters(choice.setup, Index{grid.blocks.z} * grid.blocks.y * chunking.chunks * kCountersApart);
+  const gpu::Workspace<unsigned> counters(choice.setup,
+                                          Index{grid.blocks.z} * grid.blocks.y * chunking.chunks * kCountersApart);
   return [=, weights = choice.pack()] {
     weights.refresh();
     gpu::launch(kernel, grid, pass, {chunking, weights.data(), slots.data(), counters.data()});
@@ -28,7 +29,8 @@ void add_pipelined(void (*kernel)(Pass, PipelinedPlan), int (*shared_bytes)(Chun
     const Chunking chunking = choice.chunks_of(rows);
     if (chunking.chunks < 2 || !gpu::fits_in_shared_memory(shared_bytes(chunking))) continue;
     const gpu::Grid grid = choice.grid(chunking, kPipelinedThreads, shared_bytes(chunking));
-    all.push_back({choice.name(chunking) + " pipelined", [=] { return build_pipelined(kernel, pass, choice, grid, chunking); }});
+    all.push_back(
+        {choice.name(chunking) + " pipelined", [=] { return build_pipelined(kernel, pass, choice, grid, chunking); }});
     if (chunking.chunks > kEnoughChunks) return;
   }
 }
@@ -37,8 +39,9 @@ template <class... Multipliers, class Pass>
 std::vector<Candidate> pipelined_candidates(const Setup& setup, const Pass& pass) {
   if (!gpu::is_hopper()) return {};
   return grid_candidates<Multipliers...>(setup, pass, [&]<class Multiplier>(const GridChoice& choice, auto& all) {
-    add_pipelined(pipelined_recurrence<Multiplier, Pass>,
-                  [](Chunking chunking) { return PipelinedLayout<Multiplier>(chunking).end; }, pass, choice, all);
+    add_pipelined(
+        pipelined_recurrence<Multiplier, Pass>,
+        [](Chunking chunking) { return PipelinedLayout<Multiplier>(chunking).end; }, pass, choice, all);
   });
 }
 

@@ -1,10 +1,9 @@
 // The grid recurrence whose arithmetic never waits, for groups of several chunks. While one chunk is multiplied, others
 // are finished, announced and loaded, each by warps of their own. grid_block.cuh has the terms and the mapping.
-// A chunk has a counter, which each block raises when it has sent its part, and two slots. Two suffice: a block can send
-// step t + 2 only after all have sent step t + 1, and so have loaded step t. The last step's count clears the counter.
-// Mapping: two warpgroups multiply, and one finishes. In the last, one warp loads, and three take turns to announce,
-// since each announcement waits for the writes before it.
-// Limits: sm_90a.
+// A chunk has a counter, which each block raises when it has sent its part, and two slots. Two suffice: a block can
+// send step t + 2 only after all have sent step t + 1, and so have loaded step t. The last step's count clears the
+// counter. Mapping: two warpgroups multiply, and one finishes. In the last, one warp loads, and three take turns to
+// announce, since each announcement waits for the writes before it. Limits: sm_90a.
 #pragma once
 
 #include "kernels/lstm/recurrence/grid_block.cuh"
@@ -68,7 +67,8 @@ class PipelinedBlock {
       const int buffer = iteration % 2;
       gpu::ptx::wait_for_phase(barrier(layout_.sums_free, buffer), (iteration / 2 + 1) % 2);
       const gpu::FullStage stage = stages.take();
-      Multiplier::multiply_staged(weights, stage.address + warp * (layout_.slot_bytes / kGridWarps), plan_.chunking.rows,
+      Multiplier::multiply_staged(weights, stage.address + warp * (layout_.slot_bytes / kGridWarps),
+                                  plan_.chunking.rows,
                                   shared_ + buffer * kSumBytes<Multiplier> + warp * kWarpSumBytes<Multiplier>,
                                   [&] { arrive_as_warp(stage.empty_barrier); });
       arrive_as_warp(barrier(layout_.sums_full, buffer));
@@ -77,7 +77,8 @@ class PipelinedBlock {
 
   __device__ __forceinline__ void finish() const {
     using Message = typename Pass::Message;
-    UnitFinisher<Multiplier, Pass, gpu::kWarpgroup> finisher(pass_, plan_.chunking, 0, shared_, shared_ + layout_.carries);
+    UnitFinisher<Multiplier, Pass, gpu::kWarpgroup> finisher(pass_, plan_.chunking, 0, shared_,
+                                                             shared_ + layout_.carries);
     char* const writes = slot(0, 0) + finisher.place_in_slot();
     const auto place = [&](int step, int chunk) {
       return reinterpret_cast<Message*>(writes + (2 * chunk + step % 2) * layout_.slot_bytes);
@@ -143,7 +144,8 @@ class PipelinedBlock {
     return plan_.slots + (2 * (first_chunk() + chunk) + step % 2) * layout_.slot_bytes;
   }
   [[nodiscard]] __device__ auto ring() const {
-    return typename PipelinedLayout<Multiplier>::Ring(shared_ + layout_.ring, shared_ + layout_.stages, layout_.slot_bytes);
+    return typename PipelinedLayout<Multiplier>::Ring(shared_ + layout_.ring, shared_ + layout_.stages,
+                                                      layout_.slot_bytes);
   }
 
   const Pass& pass_;
@@ -153,8 +155,9 @@ class PipelinedBlock {
 };
 
 template <class Multiplier, class Pass>
-__global__ __launch_bounds__(kPipelinedThreads, 1) void pipelined_recurrence(const BENCH_GRID_CONSTANT Pass pass,
-                                                                             const BENCH_GRID_CONSTANT PipelinedPlan plan) {
+__global__ __launch_bounds__(kPipelinedThreads,
+                             1) void pipelined_recurrence(const BENCH_GRID_CONSTANT Pass pass,
+                                                          const BENCH_GRID_CONSTANT PipelinedPlan plan) {
   constexpr int kLoader = kGridWarps + 4;
   extern __shared__ __align__(128) uint4 aligned_shared[];
   const PipelinedBlock<Multiplier, Pass> block(pass, plan, gpu::ptx::shared_address(aligned_shared));

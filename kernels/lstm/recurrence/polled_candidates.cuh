@@ -15,15 +15,17 @@ std::function<void()> build_polled(void (*kernel)(Pass, PolledPlan), const Pass&
   const int steps = pass.layer.steps;
   const int most_steps = gpu::narrow(std::max<Index>(1, kMostSlotBytes / choice.step_bytes(chunking)));
   const int window = ceil_div(steps, ceil_div(steps, most_steps));
-  const gpu::Workspace<char> slots(choice.setup, window * choice.step_bytes(chunking));
+  // What no block writes must stay zero, so only launches of one shape can share their slots.
+  const std::string key =
+      gpu::workspace_key("slots", grid.stream, kernel, pass.layer.hidden, choice.batch, choice.directions, window);
+  const gpu::SharedWorkspace<char> slots(choice.setup, key, window * choice.step_bytes(chunking));
   const gpu::Workspace<float> carries(choice.setup, choice.directions * pass.layer.state());
   return [=, weights = choice.pack()] {
-    const bool is_repacked = weights.refresh();
+    weights.refresh();
     for (int first = 0; first < steps; first += window) {
       const PolledPlan plan{chunking,       poll_delay,   window,        first, std::min(window, steps - first),
                             weights.data(), slots.data(), carries.data()};
-      is_repacked || std::getenv("LATE") != nullptr ? gpu::launch(kernel, grid, pass, plan)
-                                                    : gpu::launch_early(kernel, grid, pass, plan);
+      gpu::launch(kernel, grid, pass, plan);
     }
   };
 }
@@ -36,7 +38,7 @@ void add_polled(void (*kernel)(Pass, PolledPlan), int (*shared_bytes)(Chunking),
   if (most_rows == 0) return;
   const Chunking chunking = choice.chunks_of(most_rows);
   const gpu::Grid grid = choice.grid(chunking, kGridThreads, shared_bytes(chunking));
-  for (const unsigned delay : {0, 250, 400, 550, 800}) {
+  for (const unsigned delay : {0, 170, 250, 330, 400, 470, 550, 650, 800}) {
     all.push_back({choice.name(chunking) + (delay > 0 ? " wait " + std::to_string(delay) : ""),
                    [=] { return build_polled(kernel, pass, choice, grid, chunking, delay); }});
     // A later chunk's messages are there already. And a delay changes no code path, so it needs no verifying.

@@ -24,7 +24,7 @@ template <class Element>
 __global__ void gather_first_inputs(Rows<Element> x, Rows<Element> messages, int batch, StepOperands<Element> to) {
   constexpr int kSize = gpu::Vector<Element>::kSize;
   gpu::wait_for_earlier_kernels();
-  gpu::admit_next_kernel();
+  if constexpr (sizeof(Element) == 2) gpu::admit_next_kernel();
   const int row = gpu::grid_thread() / (to.depth / kSize);
   const int k = gpu::grid_thread() % (to.depth / kSize) * kSize;
   if (row >= batch) return;
@@ -40,7 +40,8 @@ __global__ void finish_product(Pass pass, int step, StepOperands<typename Pass::
   const int index = gpu::grid_thread();
   const Site site{static_cast<int>(blockIdx.z), step, index / layer.hidden, index % layer.hidden};
   gpu::wait_for_earlier_kernels();
-  gpu::admit_next_kernel();
+  // Blocks that start early share out unevenly, which costs a long fp32 product more than it gains.
+  if constexpr (sizeof(Element) == 2) gpu::admit_next_kernel();
   if (site.row >= layer.batch) return;
   const int row = site.direction * layer.batch + site.row;
   const Element* const own = operands.sums + row * operands.columns + site.unit * kColumnsPerUnit<Pass>;
@@ -72,10 +73,10 @@ Launch prepare_product_steps(const Setup& setup, const Pass& pass, Rows<Element>
   matrix.input_depth = round_up(x.length, kSize);
   const int depth = matrix.input_depth + round_up(pass.layer.hidden * kSentPerUnit<Pass>, kSize);
   const int columns = round_up(pass.layer.hidden * kColumnsPerUnit<Pass>, kSize);
-  const PackedWeights weights(setup, matrix, MatrixOrder{kIsKMajor ? depth : columns, kIsKMajor}, directions, columns,
+  const PackedWeights weights(setup, matrix, MatrixOrder<kIsKMajor>{kIsKMajor ? depth : columns}, directions, columns,
                               depth);
-  const gpu::Workspace<Element> inputs(setup, gpu::indexable({directions, batch, depth}));
-  const gpu::Workspace<Element> sums(setup, gpu::indexable({directions, batch, columns}));
+  const auto inputs = gpu::scratch<Element>(setup, "step inputs", gpu::indexable({directions, batch, depth}));
+  const auto sums = gpu::scratch<Element>(setup, "step sums", gpu::indexable({directions, batch, columns}));
   const gpu::Workspace<float> carries(setup, directions * pass.layer.state());
 
   Sequence products(setup);

@@ -11,8 +11,8 @@ namespace bench::gpu::ptx {
 /// register, and does not compute it again inside a loop. All lanes of a warp must call it.
 __device__ __forceinline__ int in_register(int value) { return __shfl_sync(kAllLanes, value, threadIdx.x % kWarp); }
 
-/// Call this before each further poll. A writer that is very late is being held up, for example by a debugging tool, and
-/// polling would slow it further.
+/// Call this before each further poll. A writer that is very late is being held up, for example by a debugging tool,
+/// and polling would slow it further.
 __device__ __forceinline__ void back_off(unsigned tries) {
 #if __CUDA_ARCH__ >= 700
   constexpr unsigned kQuickTries = 64;

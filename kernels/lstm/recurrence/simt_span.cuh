@@ -40,7 +40,8 @@ __device__ __forceinline__ void multiply_and_add(float (&sums)[kRows][kColumns],
       const int row = step / kColumns % kRowsAtOnce;
       const int column = row % 2 == 0 ? step % kColumns : kColumns - 1 - step % kColumns;
       const int at = k * kColumns + column;
-      sums[first + row][column] += static_cast<float>(left[row].at[k]) * static_cast<float>(right[at / kSize].at[at % kSize]);
+      sums[first + row][column] +=
+          static_cast<float>(left[row].at[k]) * static_cast<float>(right[at / kSize].at[at % kSize]);
     }
   }
 }

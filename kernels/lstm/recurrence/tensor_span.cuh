@@ -2,8 +2,9 @@
 // batch rows are its right one. In fp32 this is emulation: each operand is split into two tf32 pieces, which have the
 // range of fp32 and together its bits, and three products are added.
 // Mapping: lane l has the 16 bytes l % 4 of batch row l / 4. Any order along the depth gives the same sum if the
-// weights share it, and this one lets one vector serve two instructions. Its sums x and z are the tile's columns 2(l /
-// 4) and the next, for batch row 2(l % 4); y and w are the same for the next row. Limits: sm_80.
+// weights share it, and this one lets one vector serve two instructions. Its sums x and z are the tile's columns
+// 2(l / 4) and the next, for batch row 2(l % 4); y and w are the same for the next row.
+// Limits: sm_80.
 #pragma once
 
 #include "kernels/backends/cuda/math.cuh"

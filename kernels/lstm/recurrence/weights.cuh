@@ -2,6 +2,9 @@
 // Mapping: a thread gathers and stores one 16-byte vector of a copy.
 #pragma once
 
+#include <typeinfo>
+
+#include "kernels/backends/cuda/shared_workspace.hpp"
 #include "kernels/lstm/cell.cuh"
 #include "kernels/lstm/recurrence/pass.cuh"
 
@@ -51,14 +54,14 @@ struct WeightMatrix {
 };
 
 /// A plain matrix with rows of this length.
+template <bool kIsKMajor>
 struct MatrixOrder {
   int length;
-  bool is_k_major;
 
   __device__ int2 operator()(int vector, int element, int size) const {
     const int row = vector * size / length;
     const int along = vector * size % length + element;
-    return is_k_major ? int2{row, along} : int2{along, row};
+    return kIsKMajor ? int2{row, along} : int2{along, row};
   }
 };
 
@@ -83,10 +86,11 @@ class PackedWeights {
   template <class Element, class Order>
   PackedWeights(const Setup& setup, const WeightMatrix<Element>& weights, Order order, int directions, Index columns,
                 Index depth)
-      : change_(weights.parameters.change()) {
+      : change_(weights.parameters.change()),
+        copy_(setup, key_of(setup, weights, order, columns, depth),
+              gpu::indexable({directions, columns, depth}) / gpu::Vector<Element>::kSize) {
     constexpr int kThreads = 256;
-    const int vectors = gpu::indexable({directions, columns, depth}) / directions / gpu::Vector<Element>::kSize;
-    copy_ = {setup, directions * vectors};
+    const int vectors = gpu::narrow(columns * depth / gpu::Vector<Element>::kSize);
     pack_ = [=, to = copy_.data(), stream = gpu::stream_of(setup)] {
       gpu::launch(pack_weights<Element, Order>,
                   {dim3(gpu::blocks_for(vectors, kThreads), directions), kThreads, stream}, weights, order, vectors,
@@ -105,8 +109,18 @@ class PackedWeights {
   [[nodiscard]] const uint4* data() const { return copy_.data(); }
 
  private:
+  /// A layer's segments share their copy. In training all layers' recurrences do, since each packs just before it runs.
+  template <class Element, class Order>
+  static std::string key_of(const Setup& setup, const WeightMatrix<Element>& weights, Order order, Index columns,
+                            Index depth) {
+    const Parameters<Element>& from = weights.parameters;
+    if (from.change() && weights.input_depth == 0)
+      return gpu::workspace_key("recurrent weights", gpu::stream_of(setup));
+    return gpu::workspace_key(typeid(Order).name(), from, weights.input_depth, order, columns, depth);
+  }
+
   bool change_;
-  gpu::Workspace<uint4> copy_;
+  gpu::SharedWorkspace<uint4> copy_;
   std::function<void()> pack_;
 };
 

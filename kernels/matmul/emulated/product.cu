@@ -28,9 +28,9 @@ struct UnscaledOutput : TmaOutput<float> {
 /// Owns the pieces of one operand.
 class Pieces {
  public:
-  Pieces(const Setup& setup, const float* data, Index lines, Index depth, bool is_k_major)
+  Pieces(const Setup& setup, const char* side, const float* data, Index lines, Index depth, bool is_k_major)
       : depth_(2 * round_up<Index>(depth, kPieceGroup)),
-        pieces_(setup, lines * depth_),
+        pieces_(scratch<__half>(setup, side, lines * depth_)),
         scales_(setup, lines + kMostOverhang),
         split_{data, narrow(lines), is_k_major, pieces_.data(), scales_.data()} {}
 
@@ -41,7 +41,7 @@ class Pieces {
   static constexpr Index kMostOverhang = 512;  // A cluster's tiles read the scales this far beyond c.
 
   Index depth_;
-  Workspace<__half> pieces_;
+  SharedWorkspace<__half> pieces_;
   Workspace<float> scales_;
   SplitOperand split_;
 };
@@ -56,8 +56,8 @@ bool can_emulate(const MatrixProduct& product) {
 }
 
 Launch prepare_emulated(const Setup& setup, const std::string& label, const MatrixProduct& product) {
-  const Pieces a(setup, product.a, product.m, product.k, !product.transpose_a);
-  const Pieces b(setup, product.b, product.n, product.k, product.transpose_b);
+  const Pieces a(setup, kLeftPieces, product.a, product.m, product.k, !product.transpose_a);
+  const Pieces b(setup, kRightPieces, product.b, product.n, product.k, product.transpose_b);
   const Workspace<Verdict> verdict(setup, 1);
   const int* const needs_strict = &verdict.data()->needs_strict;
   // Each of the two products is tuned under the verdict that lets it run.

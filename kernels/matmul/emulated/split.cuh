@@ -5,7 +5,8 @@
 // and a column of b have at most 2k/3 small ones between them, then k/3 of their products are over 2⁻¹⁴ of the largest
 // possible, and the underflow is within 2⁻²⁴ of the sum of the products' sizes: one rounding in fp32.
 // Mapping: a block takes kBlockLines lines, and reads them twice. A thread takes runs of 16 along the depth of one
-// line. Limits: the pieces are K-major. Each 128 bytes hold 32 high pieces and then their 32 low ones.
+// line.
+// Limits: the pieces are K-major. Each 128 bytes hold 32 high pieces and then their 32 low ones.
 #pragma once
 
 #include "kernels/backends/cuda/early_launch.cuh"
@@ -26,6 +27,10 @@ struct SplitOperand {
   __half* pieces;  ///< [lines, 2 × the depth, filled up to whole groups]
   float* scales;   ///< For each line, what its pieces have to be multiplied by.
 };
+
+/// The purposes of the operands' scratch memory.
+inline constexpr const char* kLeftPieces = "left pieces";
+inline constexpr const char* kRightPieces = "right pieces";
 
 /// Starts as zeros. Only `needs_strict` outlasts a launch.
 struct Verdict {

@@ -1,7 +1,6 @@
-// Emulated fp32 for data of any range. A tf32 piece has fp32's exponents, so two of them hold an element to 23 bits with
-// no scaling and no check.
-// Mapping: a thread splits a run of 16 along the depth of one line, which makes one slice of the persistent kernel.
-// Limits: sm_90a. The workspace is twice as large as the operands.
+// Emulated fp32 for data of any range. A tf32 piece has fp32's exponents, so two of them hold an element to 23 bits
+// with no scaling and no check. Mapping: a thread splits a run of 16 along the depth of one line, which makes one slice
+// of the persistent kernel. Limits: sm_90a. The workspace is twice as large as the operands.
 #include "kernels/matmul/emulated/split.cuh"
 #include "kernels/matmul/emulated/three_products.cuh"
 #include "kernels/matmul/hopper/persistent_candidates.cuh"
@@ -52,12 +51,14 @@ __global__ __launch_bounds__(kTf32SplitThreads) void split_into_tf32(emulated::S
 }
 
 /// Adds the splitting to the sequence, which then owns the pieces.
-MatrixOperand<float> in_tf32_pieces(Sequence& sequence, const float* data, Index lines, Index depth, bool is_k_major) {
+MatrixOperand<float> in_tf32_pieces(Sequence& sequence, const char* side, const float* data, Index lines, Index depth,
+                                    bool is_k_major) {
   const Index runs = ceil_div<Index>(depth, emulated::kRun);
   const Index length = 2 * runs * emulated::kRun;
-  const Workspace<float4> pieces(sequence.setup(), lines * length / 4);
+  const auto pieces = scratch<float4>(sequence.setup(), side, lines * length / 4);
   const Grid grid{blocks_for(lines * runs, kTf32SplitThreads), kTf32SplitThreads, stream_of(sequence.setup())};
-  sequence.add({[=] { launch_early(split_into_tf32, grid, {data, narrow(lines), is_k_major}, narrow(depth), pieces.data()); }});
+  sequence.add(
+      {[=] { launch_early(split_into_tf32, grid, {data, narrow(lines), is_k_major}, narrow(depth), pieces.data()); }});
   return {reinterpret_cast<const float*>(pieces.data()), lines, length, true};
 }
 
@@ -66,9 +67,12 @@ MatrixOperand<float> in_tf32_pieces(Sequence& sequence, const float* data, Index
 Launch prepare_in_tf32_pieces(const Setup& setup, const std::string& label, const MatrixProduct& product) {
   using Matrix = TmaMatrix<float, true>;
   Sequence sequence(setup);
-  const MatrixOperand<float> a = in_tf32_pieces(sequence, product.a, product.m, product.k, !product.transpose_a);
-  const MatrixOperand<float> b = in_tf32_pieces(sequence, product.b, product.n, product.k, product.transpose_b);
-  const PersistentProduct<Matrix, Matrix, TmaEpilogue<TmaOutput<float>>, PromotingMethod<emulated::ThreeProducts<float>>>
+  const MatrixOperand<float> a =
+      in_tf32_pieces(sequence, emulated::kLeftPieces, product.a, product.m, product.k, !product.transpose_a);
+  const MatrixOperand<float> b =
+      in_tf32_pieces(sequence, emulated::kRightPieces, product.b, product.n, product.k, product.transpose_b);
+  const PersistentProduct<Matrix, Matrix, TmaEpilogue<TmaOutput<float>>,
+                          PromotingMethod<emulated::ThreeProducts<float>>>
       pieces{{product.m, product.n, a.depth}, Matrix(a), Matrix(b), {product.c, product.m, product.n}};
   sequence.add(fastest_of(setup, pieces.candidates<kTile128x128, kTile256x128>(setup, label)));
   return sequence.launch();

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "kernels/backends/cuda/candidates.hpp"
+#include "kernels/backends/cuda/shared_workspace.hpp"
 #include "kernels/matmul/hopper/persistent_kernel.cuh"
 #include "kernels/matmul/sizes.hpp"
 #include "kernels/sdk/tuning.hpp"
@@ -37,31 +38,50 @@ struct PersistentProduct {
     return joined({candidates<kTiles...>(setup, label, true), candidates<kTiles...>(setup, label, false)});
   }
 
+  /// With stream-K, in pairs of blocks if `in_clusters`. Empty where that could save under a fiftieth.
+  template <WgmmaTile kTile>
+  [[nodiscard]] std::vector<Candidate> stream_k(const Setup& setup, const std::string& label, bool in_clusters) const {
+    constexpr Index kLeastSlices = 8;
+    const int2 cluster{1, in_clusters ? 2 : 1};
+    const Index tiles = ceil_div<Index>(sizes.rows, kTile.rows) * ceil_div<Index>(sizes.columns, kTile.columns);
+    const Index places = round_up<Index>(tiles, multiprocessors());
+    if (sizes.groups > 1 || 50 * (places - tiles) < places ||
+        sizes.depth < kLeastSlices * kTmaDepth<typename A::Element> ||
+        is_mostly_padding(sizes, cluster.y * kTile.rows, kTile.columns))
+      return {};
+    return {{name(label, kTile, cluster) + " stream-K",
+             [=, *this] { return build<Pipeline<kTile>, true>(setup, cluster); }}};
+  }
+
  private:
+  static std::string name(const std::string& label, WgmmaTile tile, int2 cluster) {
+    return label + "persistent " + by(tile.rows, tile.columns) +
+           (cluster.x * cluster.y > 1 ? " cluster " + by(cluster.y, cluster.x) : "");
+  }
+
   template <WgmmaTile kTile>
   void add(const Setup& setup, const std::string& label, int2 cluster, std::vector<Candidate>& all) const {
     const bool is_cluster = cluster.x * cluster.y > 1;
     if (is_mostly_padding(sizes, cluster.y * kTile.rows, cluster.x * kTile.columns) && (is_cluster || !all.empty()))
       return;
-    all.push_back({label + "persistent " + by(kTile.rows, kTile.columns) +
-                       (is_cluster ? " cluster " + by(cluster.y, cluster.x) : ""),
-                   [=, *this] { return build<Pipeline<kTile>>(setup, cluster); }});
+    all.push_back({name(label, kTile, cluster), [=, *this] { return build<Pipeline<kTile>, false>(setup, cluster); }});
   }
 
-  template <class Stages>
+  template <class Stages, bool kStreams>
   [[nodiscard]] std::function<void()> build(const Setup& setup, int2 cluster) const {
     const unsigned blocks = cluster.x * cluster.y;
-    // A whole number of vectors, in case the operand is MN-major.
+    // A whole number of vectors, in case the operand is MN-major. Split tiles must not overlap, since they round
+    // differently.
     const auto last = [](Index size, Index tile) {
-      return narrow(round_up<Index>(std::max<Index>(size - tile, 0), 8));
+      return narrow(round_up<Index>(std::max<Index>(size - tile, 0), kStreams ? tile : 8));
     };
-    const TileSchedule schedule{cluster,
-                                ceil_div(narrow(sizes.rows), cluster.y * Stages::kRows),
-                                ceil_div(narrow(sizes.columns), cluster.x * Stages::kColumns),
-                                {last(sizes.columns, Stages::kColumns), last(sizes.rows, Stages::kRows)},
-                                ceil_div(narrow(sizes.depth), kTmaDepth<typename A::Element>),
-                                unless};
-    const auto kernel = persistent_product<Stages, Method, Epilogue, A, B>;
+    TileSchedule schedule{cluster,
+                          ceil_div(narrow(sizes.rows), cluster.y * Stages::kRows),
+                          ceil_div(narrow(sizes.columns), cluster.x * Stages::kColumns),
+                          {last(sizes.columns, Stages::kColumns), last(sizes.rows, Stages::kRows)},
+                          ceil_div(narrow(sizes.depth), kTmaDepth<typename A::Element>),
+                          unless};
+    const auto kernel = persistent_product<Stages, Method, Epilogue, A, B, kStreams>;
     Grid grid{blocks, kPersistentThreads<Stages, Method>, stream_of(setup),
               Stages::kSharedBytes + Stages::kWarps * Epilogue::kWarpBytes, in_clusters(blocks)};
     allow_shared_bytes(kernel, grid.shared_bytes);
@@ -69,10 +89,24 @@ struct PersistentProduct {
     int resident = 0;
     check(cudaOccupancyMaxActiveClusters(&resident, kernel, &config), "cudaOccupancyMaxActiveClusters");
     if (resident == 0) throw Unsupported("this GPU has no room for the cluster");
-    const int clusters = std::clamp(resident / narrow(sizes.groups), 1, schedule.groups_down * schedule.groups_across);
+    const int groups = schedule.groups_down * schedule.groups_across;
+    const int clusters = kStreams ? resident : std::clamp(resident / narrow(sizes.groups), 1, groups);
     grid.blocks = dim3(blocks * clusters, 1, sizes.groups);
     if (blocks == 1) grid.attribute = {};
-    return [=, *this] { launch_early(kernel, grid, schedule, a, b, c); };
+    if constexpr (kStreams) {
+      constexpr int kMostParts = 8;  // One block adds up a tile's parts.
+      const int last_wave = groups % clusters;
+      const Index warps = blocks * Stages::kWarps;
+      const auto partial_sums =
+          scratch<float4>(setup, "partial sums", (clusters + last_wave) * warps * Stages::kAccumulators * kWarp);
+      const Workspace<unsigned> arrivals(setup, last_wave * warps);
+      const Index stretch =
+          ceil_div<Index>(indexable({std::max(last_wave, clusters / kMostParts + 1), schedule.slices}), clusters);
+      schedule.stream_k = {groups - last_wave, narrow(stretch), partial_sums.data(), arrivals.data()};
+      return [=, *this, owned = std::pair(partial_sums, arrivals)] { launch_early(kernel, grid, schedule, a, b, c); };
+    } else {
+      return [=, *this] { launch_early(kernel, grid, schedule, a, b, c); };
+    }
   }
 };
 

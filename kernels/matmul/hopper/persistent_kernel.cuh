@@ -4,11 +4,12 @@
 // Mapping: the blocks of a cluster take neighbouring tiles, and the TMA multicasts the operands that they share.
 // Cluster i takes the groups of tiles i, i + clusters, and so on. Each consumer warpgroup owns whole rows of its
 // block's tile.
-// Limits: sm_90a; no split-K.
+// Limits: sm_90a. Only the last wave's tiles can be split (stream_k.cuh), and not those of a batch.
 #pragma once
 
 #include "kernels/backends/cuda/early_launch.cuh"
 #include "kernels/matmul/hopper/pipeline.cuh"
+#include "kernels/matmul/hopper/stream_k.cuh"
 #include "kernels/matmul/hopper/tma_epilogue.cuh"
 #include "kernels/matmul/tile_order.cuh"
 
@@ -22,8 +23,9 @@ struct TileSchedule {
   /// The last tiles are moved back to start at this column (x) and row (y), since the TMA is slow outside a tensor.
   /// They compute a few results again.
   int2 last;
-  int slices;         ///< Pipeline stages to multiply for one tile.
-  const int* unless;  ///< If this points to anything but zero in device memory, the launch does nothing.
+  int slices;          ///< Pipeline stages to multiply for one tile.
+  const int* unless;   ///< If this points to anything but zero in device memory, the launch does nothing.
+  StreamK stream_k{};  ///< Its tiles are groups here.
 };
 
 /// How consumers multiply a tile's slices. This method leaves the sums in the tensor cores' accumulators throughout.
@@ -42,7 +44,7 @@ template <class Stages, class Method>
 inline constexpr int kPersistentThreads = Stages::kWarps * kWarp + (Method::kNeedsMoreRegisters ? kWarpgroup : kWarp);
 
 // NOLINTBEGIN(readability-function-cognitive-complexity): registers change hands only where each role is one branch.
-template <class Stages, class Method, class Epilogue, class A, class B>
+template <class Stages, class Method, class Epilogue, class A, class B, bool kStreams>
 __global__ __launch_bounds__((kPersistentThreads<Stages, Method>),
                              1) void persistent_product(TileSchedule schedule, const __grid_constant__ A a,
                                                         const __grid_constant__ B b,
@@ -53,11 +55,19 @@ __global__ __launch_bounds__((kPersistentThreads<Stages, Method>),
   const auto for_each_tile = [&](auto work) {
     constexpr int kBandRows = 2048;
     const int band = kBandRows / Stages::kRows / schedule.cluster.y;
-    for (int index = blockIdx.x / blocks; index < schedule.groups_down * schedule.groups_across;
-         index += gridDim.x / blocks) {
-      const int2 group = tile_in_bands(index, schedule.groups_down, schedule.groups_across, band);
+    const int groups = schedule.groups_down * schedule.groups_across;
+    const int clusters = gridDim.x / blocks;
+    const int whole = kStreams ? schedule.stream_k.whole : groups;
+    // Two more turns take the stretch, so that `work` is compiled once.
+    for (int index = blockIdx.x / blocks; index < (kStreams ? whole + 2 * clusters : whole); index += clusters) {
+      TilePart part{0, schedule.slices};
+      if (index >= whole)
+        part = schedule.stream_k.part(blockIdx.x / blocks, index >= whole + clusters ? 1 : 0, groups, schedule.slices);
+      if (kStreams && part.slices == 0) return;
+      const int2 group =
+          tile_in_bands(index < whole ? index : whole + part.tile, schedule.groups_down, schedule.groups_across, band);
       work(min((group.y * schedule.cluster.y + place.y) * Stages::kRows, schedule.last.y),
-           min((group.x * schedule.cluster.x + place.x) * Stages::kColumns, schedule.last.x));
+           min((group.x * schedule.cluster.x + place.x) * Stages::kColumns, schedule.last.x), part);
     }
   };
   // No block may leave while another can still signal it.
@@ -85,9 +95,12 @@ __global__ __launch_bounds__((kPersistentThreads<Stages, Method>),
   if (warp < Stages::kWarps) {
     if constexpr (Method::kNeedsMoreRegisters) ptx::take_registers<232>();
     Epilogue epilogue(c, pipeline.end());
-    for_each_tile([&](int row, int column) {
+    for_each_tile([&](int row, int column, const TilePart& part) {
       float4 sums[Stages::kAccumulators] = {};
-      Method::template multiply<A, B>(pipeline, schedule.slices, sums);
+      Method::template multiply<A, B>(pipeline, part.slices, sums);
+      if (part.parts > 1 && !schedule.stream_k.add_up_if_last(part, blockIdx.x % blocks * Stages::kWarps + warp,
+                                                              blocks * Stages::kWarps, sums))
+        return;
 #pragma unroll
       for (int strip = 0; strip < Stages::kDown; ++strip)
         epilogue.template write<Stages::kAcross>(sums + strip * Stages::kAcross, row + Stages::strip_row(strip),
@@ -100,11 +113,11 @@ __global__ __launch_bounds__((kPersistentThreads<Stages, Method>),
     if (warp == Stages::kWarps && ptx::is_elected()) {
       const MulticastGroup in_row(across, place.x, across == 1 ? 0 : 0b11 << (2 * place.y));
       const MulticastGroup in_column(down, place.y, down == 1 ? 0 : (1 + (1 << across)) << place.x);
-      for_each_tile([&](int row, int column) {
+      for_each_tile([&](int row, int column, const TilePart& part) {
         const TileLoader<A, Stages::kRows> left(a, row, in_row);
         const TileLoader<B, Stages::kColumns> right(b, column, in_column);
 #pragma unroll 1
-        for (int slice = 0; slice < schedule.slices; ++slice)
+        for (int slice = part.first_slice; slice < part.first_slice + part.slices; ++slice)
           pipeline.fill(left, right, slice * kTmaDepth<typename A::Element>);
       });
     }

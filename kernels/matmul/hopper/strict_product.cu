@@ -1,10 +1,11 @@
 // The strict fp32 product on Hopper. The TMA brings the operands, so the warps that multiply spend almost no
 // instruction on anything else: they meet at no barrier, and 24 reads of shared memory serve 512 multiply-adds.
 // Mapping: that of the persistent kernel. A warp has 64×64 of the tile, as 4×8 threads. A thread has every fourth of
-// its rows, and two vectors of its columns that lie 32 apart. Limits: sm_90a; a is stored as [m,k] and b as [k,n], with
-// rows of whole 16-byte vectors.
+// its rows, and two vectors of its columns that lie 32 apart.
+// Limits: sm_90a; a is stored as [m,k] and b as [k,n], with rows of whole 16-byte vectors.
 #include "kernels/backends/cuda/math.cuh"
 #include "kernels/matmul/fp32_product.hpp"
+#include "kernels/matmul/hopper/direct_epilogue.cuh"
 #include "kernels/matmul/hopper/persistent_candidates.cuh"
 
 namespace bench::gpu {
@@ -77,32 +78,18 @@ struct MultiplyAdds {
   }
 };
 
-class DirectEpilogue {
- public:
-  struct Destination {
-    float* c;
-    int m, n;
-  };
-  static constexpr int kWarpBytes = 0;
-
-  __device__ DirectEpilogue(const Destination& to, unsigned /*buffers*/) : to_(to) {}
-
+struct ThreadRows {
   /// The kernel gives the first row of the strip that this warp would have on tensor cores.
   template <int kFragments>
-  __device__ __forceinline__ void write(const float4* sums, int strip, int left) const {
+  __device__ __forceinline__ static void store(const DirectOutput& to, const float4* sums, int strip, int left) {
     const int top = strip - threadIdx.x / kWarp * kStripRows + corner().y;
 #pragma unroll
     for (int i = 0; i < kFragments; ++i) {
       const int row = top + i / 2 * 4;
       const int column = left + corner().x + i % 2 * kDepth;
-      if (row < to_.m && column < to_.n) store_four(to_.c + Index{row} * to_.n + column, sums[i]);
+      if (row < to.m && column < to.n) store_four(to.c + Index{row} * to.n + column, sums[i]);
     }
   }
-
-  __device__ static void wait() {}
-
- private:
-  const Destination& to_;
 };
 
 }  // namespace
@@ -115,12 +102,13 @@ std::vector<Candidate> hopper_fp32_products(const Setup& setup, const std::strin
     return {};
   using Left = TmaMatrix<float, true>;
   using Right = TmaMatrix<float, false>;
-  const PersistentProduct<Left, Right, DirectEpilogue, MultiplyAdds> strict{
+  const PersistentProduct<Left, Right, DirectEpilogue<ThreadRows>, MultiplyAdds> strict{
       {m, n, k},
       Left(map_strict_matrix(a, m, k, Left::kLines)),
       Right(map_strict_matrix(b, k, n, kDepth)),
       {c, narrow(m), narrow(n)}};
-  return strict.candidates<kTile128x256>(setup, label, false);
+  return joined(
+      {strict.candidates<kTile128x256>(setup, label, false), strict.stream_k<kTile128x256>(setup, label, false)});
 }
 
 }  // namespace bench::gpu

@@ -3,6 +3,7 @@
 // cᵀ = bᵀ · aᵀ, and transposes nothing in memory.
 // Mapping: that of the persistent kernel, with the columns of c as its rows. A lane has two neighbouring columns.
 // Limits: sm_90a; a is K-major.
+#include "kernels/matmul/hopper/direct_epilogue.cuh"
 #include "kernels/matmul/hopper/persistent_candidates.cuh"
 #include "kernels/matmul/other_precisions.hpp"
 
@@ -68,33 +69,19 @@ struct LeftFromRegisters {
 };
 
 /// Stores the transpose of the kernel's tile.
-class TransposingEpilogue {
- public:
-  struct Destination {
-    float* c;
-    int m, n;
-  };
-  static constexpr int kWarpBytes = 0;
-
-  __device__ TransposingEpilogue(const Destination& to, unsigned /*buffers*/) : to_(to) {}
-
+struct Transposed {
   template <int kFragments>
-  __device__ __forceinline__ void write(const float4* fragments, int strip, int top) const {
+  __device__ __forceinline__ static void store(const DirectOutput& to, const float4* fragments, int strip, int top) {
     const int column = strip - threadIdx.x / kWarp % 2 * kStripRows + first_line();
-    if (column >= to_.n) return;
+    if (column >= to.n) return;
     int row = top + threadIdx.x % 4 * 2;
-    float* at = to_.c + Index{row} * to_.n + column;
+    float* at = to.c + Index{row} * to.n + column;
 #pragma unroll
-    for (int i = 0; i < kFragments; ++i, row += 8, at += Index{8} * to_.n) {
-      if (row < to_.m) store_pair(at, fragments[i].x, fragments[i].z);
-      if (row + 1 < to_.m) store_pair(at + to_.n, fragments[i].y, fragments[i].w);
+    for (int i = 0; i < kFragments; ++i, row += 8, at += Index{8} * to.n) {
+      if (row < to.m) store_pair(at, fragments[i].x, fragments[i].z);
+      if (row + 1 < to.m) store_pair(at + to.n, fragments[i].y, fragments[i].w);
     }
   }
-
-  __device__ static void wait() {}
-
- private:
-  const Destination& to_;
 };
 
 }  // namespace
@@ -107,7 +94,7 @@ std::vector<Candidate> tf32_products(const Setup& setup, const TensorCoreProduct
     return persistent({product.m, product.n, product.k}, KMajor(product.a), KMajor(product.b), product.c)
         .candidates<kTile128x64, kTile128x128, kTile128x256>(setup, "");
   }
-  const PersistentProduct<MnMajor, KMajor, TransposingEpilogue, LeftFromRegisters> swapped{
+  const PersistentProduct<MnMajor, KMajor, DirectEpilogue<Transposed>, LeftFromRegisters> swapped{
       {product.n, product.m, product.k},
       MnMajor(product.b),
       KMajor(product.a),

@@ -14,7 +14,8 @@ std::vector<Candidate> wgmma_products(const Setup& setup, const std::string& lab
   return with_layouts(product, [&]<bool kLeftIsKMajor, bool kRightIsKMajor>() {
     return product_candidates(setup, label + "wgmma ", {product.m, product.n, product.k},
                               TmaMatrix<Element, kLeftIsKMajor>(product.a),
-                              TmaMatrix<Element, kRightIsKMajor>(product.b), StoreRows(product.c, product.n, product.n, nullptr, product.admits_next),
+                              TmaMatrix<Element, kRightIsKMajor>(product.b),
+                              StoreRows(product.c, product.n, product.n, nullptr, product.admits_next),
                               LoopList<void, Wgmma64x64, Wgmma128x128>{});
   });
 }
@@ -27,9 +28,10 @@ std::vector<Candidate> persistent_products(const Setup& setup, const std::string
     const ProductSizes sizes{product.m, product.n, product.k};
     const TmaMatrix<Element, kLeftIsKMajor> a(product.a);
     const TmaMatrix<Element, kRightIsKMajor> b(product.b);
-    std::vector<Candidate> candidates =
-        persistent(sizes, a, b, product.c)
-            .template candidates<kTile128x64, kTile128x128, kTile128x192, kTile128x256>(setup, label, in_clusters);
+    const auto plain = persistent(sizes, a, b, product.c);
+    std::vector<Candidate> candidates = joined(
+        {plain.template candidates<kTile128x64, kTile128x128, kTile128x192, kTile128x256>(setup, label, in_clusters),
+         plain.template stream_k<kTile128x256>(setup, label, in_clusters)});
     // To keep the build short, only the layout of a model's linear layers gets the kernels for awkward sizes.
     if constexpr (kLeftIsKMajor && kRightIsKMajor) {
       candidates =
@@ -42,10 +44,9 @@ std::vector<Candidate> persistent_products(const Setup& setup, const std::string
   });
 }
 
-#define BENCH_INSTANTIATE(Element)                                                           \
-  template std::vector<Candidate> wgmma_products(const Setup&, const std::string&,       \
-                                                 const TensorCoreProduct<Element>&); \
-  template std::vector<Candidate> persistent_products(const Setup&, const std::string&,  \
+#define BENCH_INSTANTIATE(Element)                                                                                     \
+  template std::vector<Candidate> wgmma_products(const Setup&, const std::string&, const TensorCoreProduct<Element>&); \
+  template std::vector<Candidate> persistent_products(const Setup&, const std::string&,                                \
                                                       const TensorCoreProduct<Element>&, bool)
 
 BENCH_INSTANTIATE(__half);

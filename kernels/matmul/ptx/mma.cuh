@@ -33,7 +33,7 @@ __device__ __forceinline__ void store_matrices(unsigned row, uint4 words) {
 }
 
 #define BENCH_MMA(depth, type)                                                                                    \
-  BENCH_FROM_SM80(asm volatile("mma.sync.aligned.m16n8k" #depth ".row.col.f32." type "." type ".f32 "            \
+  BENCH_FROM_SM80(asm volatile("mma.sync.aligned.m16n8k" #depth ".row.col.f32." type "." type ".f32 "             \
                                "{%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};" : "+f"(sums.x),            \
                                "+f"(sums.y), "+f"(sums.z), "+f"(sums.w) : "r"(a.x), "r"(a.y), "r"(a.z), "r"(a.w), \
                                "r"(b.x), "r"(b.y)))

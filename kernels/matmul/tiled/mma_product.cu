@@ -13,9 +13,10 @@ std::vector<Candidate> candidates_of(const Setup& setup, const std::string& labe
   return with_layouts(product, [&]<bool kLeftIsKMajor, bool kRightIsKMajor>() {
     using A = std::conditional_t<kLeftIsKMajor, KMajor<Element, Offset>, MnMajor<Element, Offset>>;
     using B = std::conditional_t<kRightIsKMajor, KMajor<Element, Offset>, MnMajor<Element, Offset>>;
-    return product_candidates(
-        setup, label, {product.m, product.n, product.k}, A(product.a.data, product.a.lines, product.a.depth),
-        B(product.b.data, product.b.lines, product.b.depth), StoreRows(product.c, product.n, product.n, nullptr, product.admits_next), loops);
+    return product_candidates(setup, label, {product.m, product.n, product.k},
+                              A(product.a.data, product.a.lines, product.a.depth),
+                              B(product.b.data, product.b.lines, product.b.depth),
+                              StoreRows(product.c, product.n, product.n, nullptr, product.admits_next), loops);
   });
 }
 

@@ -1,9 +1,9 @@
-// Split-K reduction. Where a product has too few tiles to fill the card, or a last wave that leaves much of it
-// idle, several blocks each multiply one part of a tile's depth. They write their partial sums to global memory, and
-// add them up in the same launch and in a fixed order, so the result repeats exactly. Mapping: a thread reads back the
-// same accumulators that it wrote, from every split. Either the last block to finish adds up all of them or, if the
-// blocks form a cluster and so may wait for each other, each adds up a share. Limits: a cluster holds at most
-// kMostClusterSplits splits.
+// Split-K reduction. Where a product has too few tiles to fill the card, or a last wave that leaves much of it idle,
+// several blocks each multiply one part of a tile's depth. They write their partial sums to global memory, and add them
+// up in the same launch and in a fixed order, so the result repeats exactly.
+// Mapping: a thread reads back the same accumulators that it wrote, from every split. Either the last block to finish
+// adds up all of them or, if the blocks form a cluster and so may wait for each other, each adds up a share.
+// Limits: a cluster holds at most kMostClusterSplits splits.
 #pragma once
 
 #include "kernels/backends/cuda/last_block.cuh"

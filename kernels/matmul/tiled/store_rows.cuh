@@ -34,7 +34,7 @@ struct StoreRows {
   int columns, stride;
   bool aligned;
   const int* only_if;  ///< If this points to a zero in device memory, the whole launch does nothing.
-  bool admits_next;  ///< The next kernel may set itself up from the start of this one.
+  bool admits_next;    ///< The next kernel may set itself up from the start of this one.
 };
 
 }  // namespace bench::gpu
