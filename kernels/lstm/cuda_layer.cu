@@ -120,9 +120,10 @@ const Register kOverlap([] { return describe<Technique::overlap>("cuda-overlap",
 template <class Element>
 Launch prepare_layer(const Setup& setup, const OwnLayer<Element>& layer, const InputWeights<Element>& input_weights,
                      const std::string& label, Technique technique) {
+  const Launch recurrence = prepare_recurrence(setup, layer, technique);
   Sequence sequence(setup);
-  sequence.add(prepare_projection(setup, layer, input_weights, label));
-  sequence.add(prepare_recurrence(setup, layer, technique));
+  sequence.add(prepare_projection(setup, layer, input_weights, label, recurrence));
+  sequence.add(recurrence);
   return sequence.launch();
 }
 

@@ -75,10 +75,10 @@ class InputWeights {
   PackedWeights packed_;
 };
 
-/// Fills the layer's gates with the product of its inputs at all steps.
+/// Fills the layer's gates with the product of its inputs at all steps. `recurrence` is what will follow it.
 template <class Element>
-Launch prepare_projection(const Setup& setup, const OwnLayer<Element>& layer, const InputWeights<Element>& weights,
-                          const std::string& label);
+Launch prepare_projection(Setup setup, const OwnLayer<Element>& layer, const InputWeights<Element>& weights,
+                          const std::string& label, const Launch& recurrence);
 
 /// Which recurrences to choose among.
 enum class Technique : std::uint8_t { any, step, grid, cluster, overlap };

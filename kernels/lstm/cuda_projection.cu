@@ -40,20 +40,28 @@ InputWeights<Element>::InputWeights(const Setup& setup, const OwnLayer<Element>&
               MatrixOrder<kIsKMajor>{kIsKMajor ? depth_ : columns_}, layer.directions, columns_, depth_) {}
 
 template <class Element>
-Launch prepare_projection(const Setup& setup, const OwnLayer<Element>& layer, const InputWeights<Element>& weights,
-                          const std::string& label) {
+Launch prepare_projection(Setup setup, const OwnLayer<Element>& layer, const InputWeights<Element>& weights,
+                          const std::string& label, const Launch& recurrence) {
   constexpr int kFewRows = 512;
   const auto by_products = [&] { return prepare_products(setup, layer, weights, label); };
   if (layer.rows() > kFewRows || layer.parameters.change()) return by_products();
+  // A short product is timed with the recurrence, which can load its weights meanwhile if the product leaves it room.
+  setup.tune = [tune = setup.tune, then = recurrence.run](TuningTask task) {
+    task.run = [run = task.run, then] {
+      run();
+      then();
+    };
+    tune(task);
+  };
   return fastest_way(setup,
                      {{label + "as a step", [&] { return fastest_of(setup, step_projections(setup, layer, label)); }},
                       {label + "as a product", by_products}});
 }
 
-#define BENCH_INSTANTIATE(Element)                                                                         \
-  template class InputWeights<Element>;                                                                    \
-  template Launch prepare_projection(const Setup&, const OwnLayer<Element>&, const InputWeights<Element>&, \
-                                     const std::string&)
+#define BENCH_INSTANTIATE(Element)                                                                  \
+  template class InputWeights<Element>;                                                             \
+  template Launch prepare_projection(Setup, const OwnLayer<Element>&, const InputWeights<Element>&, \
+                                     const std::string&, const Launch&)
 
 BENCH_INSTANTIATE(float);
 BENCH_INSTANTIATE(__half);

@@ -10,9 +10,10 @@ template <class Element>
 std::vector<Candidate> of_all_tiles(const Setup& setup, const StepCandidates<ForwardPass<Element>>& steps) {
   if constexpr (std::is_same_v<Element, float>) {
     const std::vector<Candidate> strict =
-        steps.template of<SimtTile<float, 2, 1>, SimtTile<float, 4, 1>, SimtTile<float, 4, 4>, SimtTile<float, 4, 8>,
-                          SimtTile<float, 4, 16>, SimtTile<float, 4, 32>, SimtTile<float, 4, 64>,
-                          SimtTile<float, 8, 32>, SimtTile<float, 8, 64>>();
+        steps
+            .template of<SimtTile<float, 2, 1>, SimtTile<float, 4, 1>, SimtTile<float, 4, 4>, SimtTile<float, 4, 8>,
+                         SimtTile<float, 4, 16>, SimtTile<float, 4, 32>, SimtTile<float, 4, 64>, SimtTile<float, 8, 28>,
+                         SimtTile<float, 8, 32>, SimtTile<float, 8, 56>, SimtTile<float, 8, 64>>();
     if (!may_emulate(setup)) return strict;
     return gpu::joined({steps.template of<TensorTile<float, 2, 2>, TensorTile<float, 4, 4>>(), strict});
   } else {

@@ -3,8 +3,7 @@
 //   group       The blocks that serve the same batch rows of one direction. Groups are independent of each other.
 //   chunk       The batch rows that a block multiplies at once.
 //   iteration   One chunk at one step.
-//   slot        An iteration's messages in global memory: one part for each multiplying warp. What no block writes is
-//   zero.
+//   slot        An iteration's messages in global memory: one part for each multiplying warp. Its padding is zero.
 // Mapping: a block (x) of a group (y) of a direction (z) owns some units. Eight warps multiply. Then a thread finishes
 // one unit of one row: it adds up the warps' sums, advances, and sends.
 // Limits: a cooperative launch; 32-bit indices.

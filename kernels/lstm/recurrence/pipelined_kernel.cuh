@@ -2,8 +2,10 @@
 // are finished, announced and loaded, each by warps of their own. grid_block.cuh has the terms and the mapping.
 // A chunk has a counter, which each block raises when it has sent its part, and two slots. Two suffice: a block can
 // send step t + 2 only after all have sent step t + 1, and so have loaded step t. The last step's count clears the
-// counter. Mapping: two warpgroups multiply, and one finishes. In the last, one warp loads, and three take turns to
-// announce, since each announcement waits for the writes before it. Limits: sm_90a.
+// counter.
+// Mapping: two warpgroups multiply, and one finishes. In the last, one warp loads, and three take turns to announce,
+// since each announcement waits for the writes before it.
+// Limits: sm_90a.
 #pragma once
 
 #include "kernels/lstm/recurrence/grid_block.cuh"
@@ -40,17 +42,18 @@ struct PipelinedLayout {
         end(sent + chunking.chunks * 8) {}
 };
 
-/// The roles of a block's warps.
+/// The roles of a block's warps. Every thread arrives for itself at a barrier that guards shared memory, which costs
+/// no measurable time and lets racecheck follow it.
 template <class Multiplier, class Pass>
 class PipelinedBlock {
  public:
   __device__ PipelinedBlock(const Pass& pass, const PipelinedPlan& plan, unsigned shared)
       : pass_(pass), plan_(plan), layout_(plan.chunking), shared_(shared) {
     if (threadIdx.x == 0) {
-      ring().initialize(kGridWarps);
+      ring().initialize(kGridThreads);
       for (const int buffer : {0, 1}) {
-        gpu::ptx::init_barrier(barrier(layout_.sums_full, buffer), kGridWarps);
-        gpu::ptx::init_barrier(barrier(layout_.sums_free, buffer), gpu::kWarpgroup / gpu::kWarp);
+        gpu::ptx::init_barrier(barrier(layout_.sums_full, buffer), kGridThreads);
+        gpu::ptx::init_barrier(barrier(layout_.sums_free, buffer), gpu::kWarpgroup);
       }
     }
     for (int chunk = threadIdx.x; chunk < chunks(); chunk += kPipelinedThreads)
@@ -70,8 +73,8 @@ class PipelinedBlock {
       Multiplier::multiply_staged(weights, stage.address + warp * (layout_.slot_bytes / kGridWarps),
                                   plan_.chunking.rows,
                                   shared_ + buffer * kSumBytes<Multiplier> + warp * kWarpSumBytes<Multiplier>,
-                                  [&] { arrive_as_warp(stage.empty_barrier); });
-      arrive_as_warp(barrier(layout_.sums_full, buffer));
+                                  [&] { gpu::ptx::arrive(stage.empty_barrier); });
+      gpu::ptx::arrive(barrier(layout_.sums_full, buffer));
     }
   }
 
@@ -96,7 +99,7 @@ class PipelinedBlock {
       const auto result = finisher.advance(buffer);
       if (finisher.has_row()) *place(next_step, chunk) = result.message;
       arrive_as_warp(barrier(layout_.sent, chunk));
-      arrive_as_warp(barrier(layout_.sums_free, buffer));
+      gpu::ptx::arrive(barrier(layout_.sums_free, buffer));
       if (iteration + chunks() >= count && finisher.has_row()) pass_.close(finisher.site(0, chunk), result);
       finisher.store(result);
       if (finisher.chunk() == 0) ++next_step;

@@ -42,6 +42,7 @@ __global__ __launch_bounds__(kGridThreads, 1) void polled_recurrence(const BENCH
   const PolledLayout<Multiplier> layout(plan.chunking);
   const unsigned shared = shared_address(aligned_shared);
   const int warp = threadIdx.x / gpu::kWarp;
+  const auto weights = load_weights<Multiplier>(plan.weights, shared + layout.weights, warp);
   UnitFinisher<Multiplier, Pass, kGridThreads> finisher(pass, plan.chunking, plan.first_step, shared,
                                                         shared + layout.carries);
   const bool finishes = __any_sync(gpu::kAllLanes, finisher.own_chunks() > 0) != 0;
@@ -56,13 +57,9 @@ __global__ __launch_bounds__(kGridThreads, 1) void polled_recurrence(const BENCH
       store_relaxed(writes + later * slot_bytes, not_written<typename Pass::Message>());
     store_relaxed(writes + chunk * slot_bytes, finisher.enter(plan.first_step, chunk, plan.carries));
   }
-  // The weights load during the barrier. Before it, they would hold up its fence.
-  const cooperative_groups::grid_group grid = cooperative_groups::this_grid();
-  auto arrival = grid.barrier_arrive();
-  const auto weights = load_weights<Multiplier>(plan.weights, shared + layout.weights, warp);
   weights.await();
-  grid.barrier_wait(std::move(arrival));  // NOLINT(performance-move-const-arg): it takes an rvalue.
-  gpu::admit_next_kernel();               // Only now, when all blocks have their place.
+  cooperative_groups::this_grid().sync();
+  gpu::admit_next_kernel();  // Only now, when all blocks have their place.
 
   writes += chunks * slot_bytes;
   const char* reads = plan.slots + first_slot + warp * Multiplier::part_bytes(rows) + threadIdx.x % gpu::kWarp * 16;

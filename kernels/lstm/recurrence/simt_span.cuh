@@ -24,7 +24,8 @@ struct SimtOrder {
 template <class Element, int kRows, int kColumns>
 __device__ __forceinline__ void multiply_and_add(float (&sums)[kRows][kColumns], auto weights, auto message) {
   constexpr int kSize = gpu::Vector<Element>::kSize;
-  constexpr int kRowsAtOnce = kRows < 4 ? kRows : 4;
+  constexpr int kRowsAtOnce = kRows % 4 == 0 ? 4 : kRows / (1 + kRows / 8);
+  static_assert(kRows % kRowsAtOnce == 0);
   gpu::Vector<Element> right[kColumns];
 #pragma unroll
   for (int i = 0; i < kColumns; ++i) right[i] = gpu::vector_of<Element>(weights(i));

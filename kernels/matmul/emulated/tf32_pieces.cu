@@ -1,6 +1,7 @@
 // Emulated fp32 for data of any range. A tf32 piece has fp32's exponents, so two of them hold an element to 23 bits
-// with no scaling and no check. Mapping: a thread splits a run of 16 along the depth of one line, which makes one slice
-// of the persistent kernel. Limits: sm_90a. The workspace is twice as large as the operands.
+// with no scaling and no check.
+// Mapping: a thread splits a run of 16 along the depth of one line, which makes one slice of the persistent kernel.
+// Limits: sm_90a. The workspace is twice as large as the operands.
 #include "kernels/matmul/emulated/split.cuh"
 #include "kernels/matmul/emulated/three_products.cuh"
 #include "kernels/matmul/hopper/persistent_candidates.cuh"

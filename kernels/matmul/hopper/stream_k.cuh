@@ -1,7 +1,7 @@
 // Stream-K, for a last wave of tiles that would leave multiprocessors idle. Those tiles' slices are laid end to end,
 // and every cluster takes an equal stretch of them, which touches one tile or two. No block waits for another: a warp
-// leaves its partial sums in global memory, and the last to arrive adds them up, in a fixed order. Mapping: a warp
-// meets the same warp of the same block in the other clusters, and a thread reads its own accumulators.
+// leaves its partial sums in global memory, and the last to arrive adds them up, in a fixed order.
+// Mapping: a warp meets the same warp of the same block in the other clusters, and a thread reads its own accumulators.
 #pragma once
 
 #include "kernels/backends/cuda/math.cuh"
