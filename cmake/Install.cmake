@@ -18,7 +18,7 @@ install(FILES ${PROJECT_BINARY_DIR}/bench.1 DESTINATION share/man/man1)
 install(FILES ${PROJECT_BINARY_DIR}/bench.bash DESTINATION share/bash-completion/completions RENAME bench)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/workloads DESTINATION share/bench)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/results/h100 ${PROJECT_SOURCE_DIR}/results/h200 DESTINATION share/bench/results
-        FILES_MATCHING REGEX "/(standard|models|workloads|sustained)\\.json$")
+        FILES_MATCHING REGEX "/(standard|models|workloads|tables|sustained)\\.json$")
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/kernels/sdk/ DESTINATION include/bench)
 include(CMakePackageConfigHelpers)
 write_basic_package_version_file(benchConfigVersion.cmake COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)

@@ -22,7 +22,7 @@ namespace fs = std::filesystem;
 std::vector<std::string> files_of(const std::string& operand, bool prefers_cold) {
   std::error_code ignored;
   if (fs::is_regular_file(operand, ignored) || operand.find_first_of("/.") != std::string::npos) return {operand};
-  std::vector<std::string> runs{"standard", "models", "sustained"};
+  std::vector<std::string> runs{"standard", "models", "tables", "sustained"};
   runs.insert(prefers_cold ? runs.begin() : runs.end(), "workloads");
   std::vector<std::string> files;
   for (const std::string& run : runs) {
