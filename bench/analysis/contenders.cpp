@@ -91,9 +91,14 @@ void warn_of_run(const Contender& machine, const std::string& gpu_time, std::vec
   if (!context.complete) warnings.push_back(fmt::format("The run on {} is incomplete.", machine.label));
   if (const auto faults = std::ranges::count_if(machine.stored->result.cases, &CaseResult::is_fault); faults > 0)
     warnings.push_back(fmt::format("Wrong or failed cases on {}: {}.", machine.label, faults));
-  if (host_state(machine.stored->result.cases).value_or(HostState{}).busy &&
-      (!machine.timings.uses_gpu() || gpu_time != "device"))
+  const HostState host = host_state(machine.stored->result.cases).value_or(HostState{});
+  if (host.busy && (!machine.timings.uses_gpu() || gpu_time != "device"))
     warnings.push_back(fmt::format("The host was busy during the run on {}.", machine.label));
+  if (host.shares_cores() && !machine.timings.uses_gpu()) {
+    warnings.push_back(
+        fmt::format("The threads of {} shared cores. With a core each, it could be up to {:.1f} times as fast.",
+                    machine.label, host.crowding.value_or(1)));
+  }
   const CpuFacts& cpu = context.machine.cpu;
   if (!machine.timings.uses_gpu() && (context.settings.threads < cpu.threads || context.settings.isa != cpu.isa)) {
     warnings.push_back(fmt::format("{} ran with --threads={} and --isa={}, and has {} and {}.", machine.label,

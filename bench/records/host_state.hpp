@@ -18,12 +18,13 @@ struct HostState {
   /// slowdowns, it shows a shortage of cores that lasts for the whole run.
   std::optional<double> crowding;
   bool busy = false;
+
+  /// Whether the crowding is above what a lone core's higher clock explains.
+  [[nodiscard]] bool shares_cores() const { return crowding >= 1.6; }
 };
 
 inline constexpr double kBusyLoad = 0.1;
 inline constexpr double kBusySlowdown = 1.3;
-/// Above what a lone core's higher clock explains.
-inline constexpr double kSharedCoresCrowding = 1.6;
 
 /// Nothing for a result without samples.
 std::optional<HostState> host_state(std::span<const CaseResult> cases);

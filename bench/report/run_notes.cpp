@@ -60,9 +60,10 @@ Paragraph machine_header(const Context& context) {
 void append_host_state(std::span<const CaseResult> cases, std::vector<std::string>& lines) {
   const std::optional<HostState> host = host_state(cases);
   if (!host) return;
-  if (const double crowding = host->crowding.value_or(1); crowding >= kSharedCoresCrowding) {
-    lines.push_back(fmt::format(
-        "The CPU's threads share cores. With a core each, it could be up to {:.1f} times as fast.", crowding));
+  if (host->shares_cores()) {
+    lines.push_back(
+        fmt::format("The CPU's threads share cores. With a core each, it could be up to {:.1f} times as fast.",
+                    host->crowding.value_or(1)));
   }
   if (!host->busy) return;
   const auto [slowdown, probe] = std::max({std::pair(host->arithmetic_slowdown.value_or(1), "arithmetic"),

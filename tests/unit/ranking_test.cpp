@@ -37,6 +37,20 @@ TEST(Ranking, CoversOnlySharedProblemsOnTheLibraryPaths) {
   EXPECT_EQ(ranking.warnings, Texts{});
 }
 
+TEST(Ranking, WarnsOfACpuWhoseThreadsSharedCores) {
+  const auto machine = [](const std::string& cpu, double crowding) {
+    CaseResult result = timed("add/n:1/fp32/eigen", std::vector<double>(10, 100));
+    for (Round& round : result.rounds)
+      round.samples = {{.call_time = 100, .arithmetic_probe = 50 * crowding, .lone_probe = 50}};
+    return StoredResult{cpu + ".json", result_on(cpu, "", {result})};
+  };
+  const std::vector<StoredResult> files{machine("Whole", 1.2), machine("Halved", 2)};
+  const Texts warnings = rank(files, {}).warnings;
+  ASSERT_EQ(warnings.size(), 1U);
+  EXPECT_TRUE(warnings[0].starts_with("The threads of Halved")) << warnings[0];
+  EXPECT_TRUE(warnings[0].ends_with("up to 2.0 times as fast.")) << warnings[0];
+}
+
 TEST(Ranking, WeighsByTheWorkloadAndThePrice) {
   const std::vector<StoredResult> files = two_cards();
   const Ranking ranking =
