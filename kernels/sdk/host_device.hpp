@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -14,9 +15,9 @@ namespace bench {
 
 /// Aligned host memory, on huge pages where the system offers them. Throws OutOfMemory.
 inline Memory allocate_host(Index bytes) {
-  constexpr Index kPage = 4096;  // Whole pages, so that two buffers can be pinned apart.
   constexpr Index kHugePage = Index{2} << 20;
-  const Index alignment = bytes >= kHugePage ? kHugePage : kPage;
+  // Whole pages, so that two buffers can be pinned apart. Arm hosts may have pages of 64 KiB.
+  const Index alignment = bytes >= kHugePage ? kHugePage : getpagesize();
   const Index rounded = round_up(std::max<Index>(bytes, 1), alignment);
   void* data = std::aligned_alloc(alignment, rounded);
   if (data == nullptr) throw OutOfMemory("does not fit in host memory");

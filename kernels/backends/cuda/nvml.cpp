@@ -57,6 +57,10 @@ Conditions Nvml::conditions() const {
 }
 
 std::optional<double> Nvml::joules_used() const {
+  // Under MIG the counter would include the work of the card's other tenants.
+  unsigned mig = 0;
+  unsigned pending = 0;
+  if (call("nvmlDeviceGetMigMode", device_, &mig, &pending) && mig != 0) return std::nullopt;
   unsigned long long millijoules = 0;
   if (!call("nvmlDeviceGetTotalEnergyConsumption", device_, &millijoules)) return std::nullopt;
   return static_cast<double>(millijoules) / 1000;
