@@ -31,11 +31,8 @@ std::vector<Candidate> skinny_candidates(const Setup& setup, const Element* a, I
 
 Launch prepare_fp32(const Setup& setup) {
   const Shape shape = shape_of(setup.problem);
-  const float* a = setup.tensor<float>(kA);
-  const float* b = setup.tensor<float>(kB);
-  const MatrixProduct product{shape.m,           shape.n, shape.k,           a,
-                              shape.transpose_a, b,       shape.transpose_b, setup.tensor<float>(kC)};
-  return fastest_of(setup, joined({skinny_candidates(setup, a, shape.a_stride(), b, shape.b_stride()),
+  const MatrixProduct product = fp32_product_of(setup);
+  return fastest_of(setup, joined({skinny_candidates(setup, product.a, shape.a_stride(), product.b, shape.b_stride()),
                                    hopper_fp32_products(setup, "", product), fp32_products(setup, "", product)}));
 }
 

@@ -42,11 +42,15 @@ Launch prepare_tf32(const Setup& setup) {
 
 }  // namespace
 
+MatrixProduct fp32_product_of(const Setup& setup) {
+  const auto [m, n, k, transpose_a, transpose_b, batch] = shape_of(setup.problem);
+  return {m, n, k, setup.tensor<float>(kA), transpose_a, setup.tensor<float>(kB), transpose_b, setup.tensor<float>(kC)};
+}
+
 Launch prepare_other_precision(const Setup& setup, const std::function<Launch(const Setup&)>& strict) {
   if (setup.problem.precision == Precision::fp8) return prepare_fp8(setup);
   const auto [m, n, k, transpose_a, transpose_b, batch] = shape_of(setup.problem);
-  const MatrixProduct product{
-      m, n, k, setup.tensor<float>(kA), transpose_a, setup.tensor<float>(kB), transpose_b, setup.tensor<float>(kC)};
+  const MatrixProduct product = fp32_product_of(setup);
   std::vector<Variant<Launch>> ways;
   if (setup.problem.precision == Precision::tf32) {
     if (!is_hopper() || batch > 1) throw Unsupported("the own tf32 needs compute capability 9.0, and no batch");

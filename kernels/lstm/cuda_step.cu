@@ -9,7 +9,7 @@ namespace {
 template <class Element>
 std::vector<Candidate> of_all_tiles(const Setup& setup, const StepCandidates<ForwardPass<Element>>& steps) {
   if constexpr (std::is_same_v<Element, float>) {
-    const std::vector<Candidate> strict =
+    std::vector<Candidate> strict =
         steps
             .template of<SimtTile<float, 2, 1>, SimtTile<float, 4, 1>, SimtTile<float, 4, 4>, SimtTile<float, 4, 8>,
                          SimtTile<float, 4, 16>, SimtTile<float, 4, 32>, SimtTile<float, 4, 64>, SimtTile<float, 8, 28>,

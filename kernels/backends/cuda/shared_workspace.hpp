@@ -1,6 +1,8 @@
 // Workspace that several launches share, so that it does not grow with the number of layers or segments.
 #pragma once
 
+#include <array>
+#include <bit>
 #include <map>
 #include <string>
 #include <string_view>
@@ -15,7 +17,7 @@ template <class... Values>
   requires(std::has_unique_object_representations_v<Values> && ...)
 std::string workspace_key(std::string_view purpose, const Values&... values) {
   std::string key(purpose);
-  (key.append(reinterpret_cast<const char*>(static_cast<const void*>(&values)), sizeof(Values)), ...);
+  (key.append(std::bit_cast<std::array<char, sizeof(Values)>>(values).data(), sizeof(Values)), ...);
   return key;
 }
 

@@ -37,8 +37,8 @@ class WarpOnTensorCores {
       multiply_on_tensor_cores<Element, 1, 1>(
           chains + span % kChains, [&](int i) { return weights[2 * span + i]; }, &message);
     }
-    float4 sums = chains[0] + chains[1];
-    if constexpr (kChains > 2) sums = sums + (kChains == 3 ? chains[2] : chains[2] + chains[3]);
+    const float4 two = chains[0] + chains[1];
+    const float4 sums = kChains > 2 ? two + (kChains == 3 ? chains[2] : chains[2] + chains[3]) : two;
     // A lane has two gates of two rows, and trades one row for the other two gates.
     const bool has_last_gates = threadIdx.x / 4 % 2 == 1;
     const float first = __shfl_xor_sync(gpu::kAllLanes, has_last_gates ? sums.x : sums.y, 4);

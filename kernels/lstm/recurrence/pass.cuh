@@ -49,10 +49,13 @@ struct Rows {
   }
 };
 
-template <class Pass>
-inline constexpr int kColumnsPerUnit = sizeof(typename Pass::Sums) / sizeof(float);
+template <class Whole, class Element>
+inline constexpr int kElementsIn = sizeof(Whole) / sizeof(Element);  // NOLINT(bugprone-sizeof-expression): may be 1.
 
 template <class Pass>
-inline constexpr int kSentPerUnit = sizeof(typename Pass::Message) / sizeof(typename Pass::Element);
+inline constexpr int kColumnsPerUnit = kElementsIn<typename Pass::Sums, float>;
+
+template <class Pass>
+inline constexpr int kSentPerUnit = kElementsIn<typename Pass::Message, typename Pass::Element>;
 
 }  // namespace bench::lstm

@@ -21,7 +21,7 @@ __device__ __forceinline__ Message not_written() {
 /// A message from outside the kernel, with any NaN replaced by the one that arithmetic gives.
 template <class Message, class Element>
 __device__ __forceinline__ Message safe_to_send(const Element* from) {
-  Element elements[sizeof(Message) / sizeof(Element)];
+  Element elements[kElementsIn<Message, Element>];
 #pragma unroll
   for (Element& element : elements) {
     const float value = *from++;

@@ -21,12 +21,14 @@ __device__ __forceinline__ void back_off(unsigned tries) {
 }
 
 /// Counts up, and back to zero after `last`. Whoever sees the count also sees what this thread had seen.
+// NOLINTNEXTLINE(readability-non-const-parameter): the instruction writes it.
 __device__ __forceinline__ void count_releasing(unsigned* counter, unsigned last) {
   asm volatile("red.release.gpu.global.inc.u32 [%0], %1;" ::"l"(counter), "r"(last) : "memory");
 }
 
 /// Waits for the count, after which bulk copies see what those who counted wrote.
 __device__ __forceinline__ void await_count(const unsigned* counter, unsigned least) {
+  // NOLINTNEXTLINE(bugprone-infinite-loop): the instruction writes the count.
   for (unsigned count = 0, tries = 0; count < least; ++tries) {
     back_off(tries);
     asm volatile("ld.acquire.gpu.global.u32 %0, [%1];" : "=r"(count) : "l"(counter) : "memory");

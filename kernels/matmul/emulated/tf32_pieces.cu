@@ -13,7 +13,7 @@ namespace {
 constexpr int kTf32SplitThreads = 128;
 
 __device__ __forceinline__ float rounded_to_tf32(float value) {
-  unsigned bits = 0;
+  unsigned bits = 0;  // NOLINT(misc-const-correctness): the instruction writes it.
   asm("cvt.rna.tf32.f32 %0, %1;" : "=r"(bits) : "f"(value));
   return __uint_as_float(bits);
 }

@@ -75,6 +75,7 @@ struct PersistentProduct {
     const auto last = [](Index size, Index tile) {
       return narrow(round_up<Index>(std::max<Index>(size - tile, 0), kStreams ? tile : 8));
     };
+    // NOLINTNEXTLINE(misc-const-correctness): stream-K adds to it.
     TileSchedule schedule{cluster,
                           ceil_div(narrow(sizes.rows), cluster.y * Stages::kRows),
                           ceil_div(narrow(sizes.columns), cluster.x * Stages::kColumns),

@@ -25,6 +25,11 @@ struct Split {
   auto operator<=>(const Split&) const = default;
 };
 
+inline std::string name_of(const Split& split, Index split_tiles) {
+  return (split.whole_tiles > 0 ? " last " + std::to_string(split_tiles) : "") +
+         (split.count > 1 ? " split " + std::to_string(split.count) : "") + (split.is_clustered ? " clustered" : "");
+}
+
 inline Split split_into(Index wanted, Index depth, Index slice) {
   constexpr Index kLeastDepth = 64;
   const Index each = round_up(std::max(ceil_div(depth, wanted), std::min(depth, kLeastDepth)), slice);
@@ -38,9 +43,9 @@ inline std::optional<Split> split_of_last_wave(Index depth, Index slice, Index t
   const Index whole = tiles / wave * wave;
   // In tiles, on the busiest multiprocessor.
   const auto work = [&](Index splits) {
-    return static_cast<double>(whole / multiprocessors() * splits +
-                               ceil_div<Index>((tiles - whole) * splits, multiprocessors())) /
-           static_cast<double>(splits);
+    const Index parts =
+        whole / multiprocessors() * splits + ceil_div<Index>((tiles - whole) * splits, multiprocessors());
+    return static_cast<double>(parts) / static_cast<double>(splits);
   };
   std::optional<Split> best;
   for (Index wanted = 2; wanted <= kMostSplits && whole > 0; ++wanted) {
@@ -113,11 +118,7 @@ void add_candidates(const Setup& setup, const std::string& label, ProductSizes s
                      a, b, epilogue);
       };
     };
-    candidates.push_back({label + "tile " + by(Loop::kRows, Loop::kColumns) +
-                              (split.whole_tiles > 0 ? " last " + std::to_string(split_tiles) : "") +
-                              (split.count > 1 ? " split " + std::to_string(split.count) : "") +
-                              (split.is_clustered ? " clustered" : ""),
-                          build});
+    candidates.push_back({label + "tile " + by(Loop::kRows, Loop::kColumns) + name_of(split, split_tiles), build});
   }
 }
 
