@@ -63,6 +63,8 @@ class Run:
 @functools.cache
 def run(name: str) -> Run:
     path = ROOT / f"results/h100/{name}.json"
+    if not path.exists():
+        sys.exit(f"{path} is missing; on an H100, run scripts/publish h100 {name}")
     shown = subprocess.run([BENCH, "show", path, "--format=csv"], stdout=subprocess.PIPE, text=True, check=True).stdout
     return Run(path, {row["name"]: row for row in csv.DictReader(shown.splitlines()) if row["time_ns"]})
 
@@ -100,6 +102,11 @@ def lstm_label(sizes: str) -> Cells:
 
 
 def lstm_floor(sizes: str, precision: str) -> str:
+    """Estimate the least possible time.
+
+    It is the longest of the arithmetic at the card's peak, the bytes at the L2's rate, one launch, and a barrier among
+    eight blocks for each step that waits on another.
+    """
     lstm = run("lstm")
     roofs = json.loads(lstm.path.read_text())["context"]["roofs"]["gpu"]
     share_of_arithmetic = lstm.figure(sizes, precision, "cuda", "gflops") / roofs["gflops"][precision]
@@ -222,14 +229,15 @@ def markdown(name: str) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--check", action="store_true")
+    parser.add_argument("pages", nargs="*", type=Path, default=PAGES)
     options = parser.parse_args()
-    for page in PAGES:
+    for page in options.pages:
         text = page.read_text()
         current = re.sub(r"<!-- table: (\S+) -->\n(?:\|.*\n)*", lambda marked: markdown(marked[1]), text)
         if not options.check:
             page.write_text(current)
         elif current != text:
-            sys.exit(f"{page.relative_to(ROOT)} has a stale table; run scripts/publish docs")
+            sys.exit(f"{page} has a stale table; run scripts/publish docs")
 
 
 if __name__ == "__main__":

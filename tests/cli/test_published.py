@@ -3,10 +3,12 @@
 import csv
 import json
 import re
+import subprocess
 import unittest
 from collections import Counter
+from pathlib import Path
 
-from harness import ROOT, BenchTest
+from harness import BENCH, ROOT, BenchTest
 
 H100 = ROOT / "results/h100"
 
@@ -56,6 +58,25 @@ class Published(BenchTest):
         self.assertIn("speed relative to NVIDIA H100", chart)
         self.assertTrue(figures(chart))
         self.assertEqual(figures(chart), figures((ROOT / "results/chart.svg").read_text()))
+
+    def test_a_marked_table_is_written_from_its_run(self):
+        page = self.folder / "page.md"
+        page.write_text("Before\n\n<!-- table: lstm -->\n| stale |\n\nAfter\n")
+
+        def exit_code(*options):
+            environment = self.environment | {"BENCH_BUILD_DIR": str(Path(BENCH).parents[1])}
+            command = [ROOT / "scripts/doc_tables.py", page, *options]
+            return subprocess.run(command, env=environment, check=False).returncode
+
+        self.assertEqual([exit_code("--check"), exit_code(), exit_code("--check")], [1, 0, 0])
+        rows = csv.DictReader(self.bench("show", H100 / "lstm.json", "--format=csv").stdout.splitlines())
+        times = {row["name"]: row["time_ns"] for row in rows}
+        problem = "lstm_step/input:1024/hidden:1024/batch:64/fp32"
+        own, library = (float(times[f"{problem}/{backend}"]) / 1e3 for backend in ("cuda", "cudnn"))
+        written = page.read_text()
+        self.assertIn(f"| `lstm_step` 1024 / 1024 / 64 | {own:.1f} | {library:.1f} | {library / own:.2f}", written)
+        self.assertRegex(written, r"^Before\n\n<!-- table: lstm -->\n(\|.*\|\n)+\nAfter\n$")
+        self.assertNotIn("stale", written)
 
     def test_a_cpu_rate_far_above_the_memory_roof_is_labelled(self):
         table = self.bench("show", H100 / "standard.json", "--details").stdout
