@@ -8,6 +8,7 @@ import argparse
 import csv
 import functools
 import json
+import math
 import os
 import re
 import subprocess
@@ -104,13 +105,14 @@ def lstm_label(sizes: str) -> Cells:
 def lstm_floor(sizes: str, precision: str) -> str:
     """Estimate the least possible time.
 
-    It is the longest of the arithmetic at the card's peak, the bytes at the L2's rate, one launch, and a barrier among
-    eight blocks for each step that waits on another.
+    It is the longest of the arithmetic at the card's peak, the bytes at the L2's rate if the run measured it, one
+    launch, and a barrier among eight blocks for each step that waits on another.
     """
     lstm = run("lstm")
     roofs = json.loads(lstm.path.read_text())["context"]["roofs"]["gpu"]
     share_of_arithmetic = lstm.figure(sizes, precision, "cuda", "gflops") / roofs["gflops"][precision]
-    share_of_cache = lstm.figure(sizes, precision, "cuda", "gbytes_per_s") / roofs["caches"][0]["gbytes_per_s"]
+    cache_rate = max((cache["gbytes_per_s"] for cache in roofs.get("caches", [])), default=math.inf)
+    share_of_cache = lstm.figure(sizes, precision, "cuda", "gbytes_per_s") / cache_rate
     dependent_steps = int(keys_of(sizes).get("steps", 0)) * (2 if sizes.startswith("lstm_train") else 1)
     at_the_roofs = max(share_of_arithmetic, share_of_cache) * lstm.own(sizes, precision)
     return time_text(max(at_the_roofs, roofs["launch_time"] / 1e3, dependent_steps * CLUSTER_BARRIER_US))
