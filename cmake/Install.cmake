@@ -27,6 +27,7 @@ install(FILES ${PROJECT_SOURCE_DIR}/cmake/benchConfig.cmake ${CMAKE_CURRENT_BINA
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/examples ${PROJECT_SOURCE_DIR}/docs DESTINATION share/doc/bench)
 install(FILES ${PROJECT_SOURCE_DIR}/results/README.md ${PROJECT_SOURCE_DIR}/results/report.md
               ${PROJECT_SOURCE_DIR}/results/report.html ${PROJECT_SOURCE_DIR}/results/chart.svg
+              ${PROJECT_SOURCE_DIR}/results/wide.txt
         DESTINATION share/doc/bench/results)
 install(FILES ${PROJECT_SOURCE_DIR}/README.md DESTINATION share/doc/bench)
 
