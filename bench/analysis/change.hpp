@@ -12,6 +12,9 @@ namespace bench {
 /// The chance that a whole comparison calls any unchanged case slower. Calls and copies together get as much again.
 inline constexpr double kFalseAlarmBudget = 0.005;
 
+/// In nanoseconds. By less than this, a call moves with the core that launches it.
+inline constexpr double kLeastCallGrowth = 2000;
+
 /// How the two runs' rounds came about.
 enum class Sampling : std::uint8_t {
   separate,     ///< A fresh process a round, and one run after the other.

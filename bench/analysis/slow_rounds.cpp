@@ -37,6 +37,7 @@ SlowRounds find_slow_rounds(const CasePair& pair, TimeOf time, double threshold)
     const bool on_host = time != real_time || depends_on_host(*pair.old) || round.timing == "stream";
     const double limit = slow_before * std::max(on_host ? kFarOnHost : kFarOnDevice, 1 + threshold);
     if (time(round) <= limit || round.host_delayed) continue;
+    if (time != real_time && time(round) - slow_before <= kLeastCallGrowth) continue;
     if (!on_host ||
         (round.other_load.value_or(0) < kBusyLoad && time(round) > limit * host_slowdown_in(round, *pair.old)))
       slow.push_back(time(round));

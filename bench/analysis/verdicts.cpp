@@ -43,9 +43,8 @@ TimeVerdict judge_outer_time(const CasePair& pair, TimeOf time, const Change& ch
                              const Judgement& so_far) {
   const double threshold = so_far.threshold.value_or(0);
   const bool is_blamed = so_far.verdict == Verdict::slower;
-  constexpr double kLeastNanoseconds = 2000;  // Below this, a launch moves with the core that makes it.
   const double own_growth = (change.new_time - change.old_time) - (inner.new_time - inner.old_time);
-  const bool has_grown = own_growth > std::max(kLeastNanoseconds, threshold * change.old_time);
+  const bool has_grown = own_growth > std::max(kLeastCallGrowth, threshold * change.old_time);
   const Verdict verdict = has_grown ? verdict_of(change.ratio, threshold) : Verdict::same;
   // Rounds that the inner time already answers for are told once.
   const SlowRounds slow = is_blamed ? SlowRounds{} : find_slow_rounds(pair, time, threshold);

@@ -107,6 +107,17 @@ TEST(Verdicts, JudgeACopyOverTheLinkByItsFastestRound) {
   EXPECT_EQ(verdict("h2d", {100, 101, 100, 101, 100, 100, 101, 100, 101}), "slower");
 }
 
+TEST(Verdicts, BlameACallsSlowRoundsOnlyBeyondALaunchsJitter) {
+  const auto run = [](const std::vector<double>& calls) {
+    CaseResult entry = timed("a/cuda", std::vector<double>(calls.size(), 100));
+    for (std::size_t i = 0; i < calls.size(); ++i) entry.rounds[i].call_time = calls[i];
+    return result_of({entry});
+  };
+  const Result old = run({500, 500, 500, 500, 500});
+  EXPECT_EQ(verdicts_of(old, run({500, 2400, 500, 2400, 500})).at("a/cuda"), "same");
+  EXPECT_EQ(verdicts_of(old, run({500, 2600, 500, 2600, 500})).at("a/cuda"), "slower");
+}
+
 TEST(Verdicts, HoldAnotherCacheOrLaunchCostOnlyAgainstTheirDevice) {
   const auto compared = [](const char* name) {
     Result old = result_of({steady(name, 1)});
