@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "kernels/backends/cudnn/compiled_once.hpp"
+
 namespace bench::rnn {
 namespace {
 
@@ -14,6 +16,24 @@ cudnnMathType_t math_type(Precision precision) {
   // The default would allow TF32.
   if (precision == Precision::fp32 || precision == Precision::fp32e) return CUDNN_FMA_MATH;
   return precision == Precision::tf32 ? CUDNN_DEFAULT_MATH : CUDNN_TENSOR_OP_MATH;
+}
+
+gpu::Owned<cudnnRNNDescriptor_t> describe(const Setup& setup, cudnnRNNAlgo_t algorithm) {
+  const Shape shape = shape_of(setup.problem);
+  const auto hidden = static_cast<int>(shape.hidden);
+  auto rnn = gpu::own(cudnnDestroyRNNDescriptor, [](cudnnRNNDescriptor_t* created) {
+    check(cudnnCreateRNNDescriptor(created), "cudnnCreateRNNDescriptor");
+  });
+  // Two biases, because the persistent algorithms refuse one.
+  check(cudnnSetRNNDescriptor_v8(rnn.get(), algorithm, shape.is_gru ? CUDNN_GRU : CUDNN_LSTM, CUDNN_RNN_DOUBLE_BIAS,
+                                 shape.directions == 2 ? CUDNN_BIDIRECTIONAL : CUDNN_UNIDIRECTIONAL, CUDNN_LINEAR_INPUT,
+                                 cudnn::data_type(setup.problem.type()), CUDNN_DATA_FLOAT,
+                                 math_type(setup.problem.precision), static_cast<int>(shape.input), hidden, hidden,
+                                 static_cast<int>(shape.layers), nullptr, CUDNN_RNN_PADDED_IO_DISABLED),
+        "cudnnSetRNNDescriptor_v8");
+  if (algorithm == CUDNN_RNN_ALGO_PERSIST_DYNAMIC)
+    check(cudnnBuildRNNDynamic(cudnn::handle(setup), rnn.get(), static_cast<int>(shape.batch)), "cudnnBuildRNNDynamic");
+  return rnn;
 }
 
 gpu::Owned<cudnnRNNDataDescriptor_t> sequence_layout(cudnnDataType_t type, const std::vector<std::int32_t>& lengths,
@@ -66,19 +86,7 @@ CudnnRnn::CudnnRnn(const Setup& setup, cudnnRNNAlgo_t algorithm, cudnnForwardMod
   const cudnnDataType_t type = cudnn::data_type(setup.problem.type());
   const auto hidden = static_cast<int>(shape.hidden);
   const auto batch = static_cast<int>(shape.batch);
-  const auto layers = static_cast<int>(shape.layers);
-  rnn = gpu::own(cudnnDestroyRNNDescriptor, [](cudnnRNNDescriptor_t* created) {
-    check(cudnnCreateRNNDescriptor(created), "cudnnCreateRNNDescriptor");
-  });
-  // Two biases, because the persistent algorithms refuse one.
-  check(cudnnSetRNNDescriptor_v8(rnn.get(), algorithm, shape.is_gru ? CUDNN_GRU : CUDNN_LSTM, CUDNN_RNN_DOUBLE_BIAS,
-                                 shape.directions == 2 ? CUDNN_BIDIRECTIONAL : CUDNN_UNIDIRECTIONAL, CUDNN_LINEAR_INPUT,
-                                 type, CUDNN_DATA_FLOAT, math_type(setup.problem.precision),
-                                 static_cast<int>(shape.input), hidden, hidden, layers, nullptr,
-                                 CUDNN_RNN_PADDED_IO_DISABLED),
-        "cudnnSetRNNDescriptor_v8");
-  if (algorithm == CUDNN_RNN_ALGO_PERSIST_DYNAMIC)
-    check(cudnnBuildRNNDynamic(handle, rnn.get(), batch), "cudnnBuildRNNDynamic");
+  rnn = cudnn::compiled_once(setup.problem, std::to_string(algorithm), [&] { return describe(setup, algorithm); });
 
   const std::vector<std::int32_t> steps(batch, static_cast<std::int32_t>(shape.steps));
   x_layout = sequence_layout(type, steps, shape.input);

@@ -212,6 +212,17 @@ class Gpu(BenchTest):
             [row["timing"] for row in result["benchmarks"] if row["run_type"] == "iteration"], ["graph"] * 2
         )
 
+    def test_cold_copies_that_share_a_compiled_kernel_each_write_their_own_tensors(self):
+        problems = [
+            "add/n:65536/bf16",
+            "layernorm/rows:16/width:4096/bf16",
+            "attention/batch:1/heads:8/kv_heads:2/queries:256/keys:256/dim:64/pass:backward/bf16",
+            "lstm_seq/input:128/hidden:128/batch:1/steps:20/layers:1/fp32",
+        ]
+        options = ["--rounds=1", "--cache=cold", "--backend=cudnn", "--timeout=20"]
+        result = self.json(*(f"--problem={problem}" for problem in problems), *BARE, *options)
+        self.assertEqual([len(rounds_of(result, f"{problem}/cudnn")) for problem in problems], [1] * len(problems))
+
 
 exit_unless_gpu()
 unittest.main()

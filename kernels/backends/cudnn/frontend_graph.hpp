@@ -8,6 +8,7 @@
 #include <numeric>
 #include <sstream>
 
+#include "kernels/backends/cudnn/compiled_once.hpp"
 #include "kernels/backends/cudnn/graph.hpp"
 
 namespace bench::cudnn {
@@ -50,7 +51,8 @@ inline std::string algorithm_name(const std::string& tag) {
 // NOLINTNEXTLINE(misc-multiple-inheritance): the second base only lets launches own the graph.
 class Graph : public fe::graph::Graph, public std::enable_shared_from_this<Graph> {
  public:
-  explicit Graph(Setup setup) : setup_(std::move(setup)) {
+  /// `part` tells the graphs of one problem apart.
+  Graph(Setup setup, std::string part) : setup_(std::move(setup)), part_(std::move(part)) {
     set_io_data_type(fe::detail::convert_from_cudnn_type(data_type(setup_.problem.type())));
     set_compute_data_type(fe::DataType_t::FLOAT);
     set_intermediate_data_type(fe::DataType_t::FLOAT);
@@ -64,7 +66,18 @@ class Graph : public fe::graph::Graph, public std::enable_shared_from_this<Graph
 
   /// The first `most` engines without any of the `barred` notes, and then a few that have to be compiled.
   std::vector<Candidate> candidates(std::size_t most, const std::vector<fe::NumericalNote_t>& barred) {
-    ask_heuristics();
+    const auto planned = compiled_once(setup_.problem, part_, [&] {
+      ask_heuristics();
+      return shared_from_this();
+    });
+    return planned->candidates_on(addresses_, most, barred);
+  }
+
+ private:
+  using Addresses = std::vector<void*>;
+
+  std::vector<Candidate> candidates_on(const Addresses& addresses, std::size_t most,
+                                       const std::vector<fe::NumericalNote_t>& barred) {
     std::vector<Candidate> ready;
     std::vector<Candidate> compiled;
     for (Index plan = 0; plan < get_execution_plan_count(); ++plan) {
@@ -78,13 +91,13 @@ class Graph : public fe::graph::Graph, public std::enable_shared_from_this<Graph
       require(get_plan_name_at_index(plan, tag), "naming a cuDNN engine");
       const std::string name = algorithm_name(tag);
       if (std::ranges::count(kind, name, &Candidate::name) == 0)
-        kind.push_back({name, [self = shared_from_this(), plan] { return self->try_plan(plan); }});
+        kind.push_back(
+            {name, [self = shared_from_this(), plan, addresses] { return self->try_plan(plan, addresses); }});
     }
     ready.insert(ready.end(), compiled.begin(), compiled.end());
     return ready;
   }
 
- private:
   /// Tensors are numbered from 1, in the order in which they come.
   Tensor place(const Tensor& tensor, const Layout& layout) {
     constexpr Index kAlignment = 32;
@@ -114,36 +127,36 @@ class Graph : public fe::graph::Graph, public std::enable_shared_from_this<Graph
   }
 
   /// Runs it once, so that an engine which cannot launch fails while the tuner can still take another.
-  std::function<void()> try_plan(Index plan) {
+  std::function<void()> try_plan(Index plan, const Addresses& addresses) {
     require(build_plan_at_index(plan), "building a cuDNN plan");
-    std::function<void()> run = bind(plan);
+    std::function<void()> run = bind(plan, addresses);
     run();
     return run;
   }
 
-  std::function<void()> bind(Index plan) {
+  std::function<void()> bind(Index plan, const Addresses& addresses) {
     Index bytes = 0;
     require(get_workspace_size_plan_at_index(plan, bytes), "sizing cuDNN's workspace");
     if (bytes > kMostWorkspaceBytes) throw Unsupported("cuDNN's engines need over 2 GiB of workspace");
     const Memory workspace = setup_.device->allocate(bytes);
-    return needs_frontend_ ? frontend_call(plan, workspace) : direct_call(plan, workspace);
+    return needs_frontend_ ? frontend_call(plan, addresses, workspace) : direct_call(plan, addresses, workspace);
   }
 
-  std::function<void()> frontend_call(Index plan, const Memory& workspace) {
+  std::function<void()> frontend_call(Index plan, const Addresses& addresses, const Memory& workspace) {
     const auto by_id = std::make_shared<std::unordered_map<Index, void*>>();
-    for (void* address : addresses_) by_id->emplace(std::ssize(*by_id) + 1, address);
+    for (void* address : addresses) by_id->emplace(std::ssize(*by_id) + 1, address);
     return [library = handle(setup_), self = shared_from_this(), by_id, workspace, plan] {
       require(self->execute_plan_at_index(library, *by_id, workspace.get(), plan), "executing a cuDNN graph");
     };
   }
 
   /// Binds the addresses once, where the frontend binds them in every call and so lengthens the timed call.
-  std::function<void()> direct_call(Index plan, const Memory& workspace) {
-    std::vector<Index> ids(addresses_.size());
+  std::function<void()> direct_call(Index plan, Addresses addresses, const Memory& workspace) {
+    std::vector<Index> ids(addresses.size());
     std::iota(ids.begin(), ids.end(), 1);
     const auto arguments = std::make_shared<fe::VariantPack>(fe::VariantPackBuilder()
                                                                  .setUids(std::ssize(ids), ids.data())
-                                                                 .setDataPointers(std::ssize(ids), addresses_.data())
+                                                                 .setDataPointers(std::ssize(ids), addresses.data())
                                                                  .setWorkspacePointer(workspace.get())
                                                                  .build());
     // The launch owns the graph, to which its plan refers.
@@ -154,7 +167,8 @@ class Graph : public fe::graph::Graph, public std::enable_shared_from_this<Graph
   }
 
   Setup setup_;
-  std::vector<void*> addresses_;
+  std::string part_;
+  Addresses addresses_;
   bool needs_frontend_ = false;
 };
 

@@ -54,7 +54,7 @@ Layout statistics_of(const Attention& attention) {
 }  // namespace
 
 std::vector<Candidate> convolution_candidates(const Setup& setup, const Convolution& convolution) {
-  const auto graph = std::make_shared<Graph>(setup);
+  const auto graph = std::make_shared<Graph>(setup, "convolution");
   const Tensor x = graph->input(convolution.x);
   const Tensor filter = graph->input(convolution.filter);
   graph->output(graph->conv_fprop(x, filter, geometry_of<fe::graph::Conv_fprop_attributes>(convolution)),
@@ -63,7 +63,7 @@ std::vector<Candidate> convolution_candidates(const Setup& setup, const Convolut
 }
 
 std::vector<Candidate> data_gradient_candidates(const Setup& setup, const Convolution& convolution) {
-  const auto graph = std::make_shared<Graph>(setup);
+  const auto graph = std::make_shared<Graph>(setup, "data gradient");
   const Tensor d_y = graph->input(convolution.y);
   const Tensor filter = graph->input(convolution.filter);
   graph->output(graph->conv_dgrad(d_y, filter, geometry_of<fe::graph::Conv_dgrad_attributes>(convolution)),
@@ -72,7 +72,7 @@ std::vector<Candidate> data_gradient_candidates(const Setup& setup, const Convol
 }
 
 std::vector<Candidate> filter_gradient_candidates(const Setup& setup, const Convolution& convolution) {
-  const auto graph = std::make_shared<Graph>(setup);
+  const auto graph = std::make_shared<Graph>(setup, "filter gradient");
   const Tensor d_y = graph->input(convolution.y);
   const Tensor x = graph->input(convolution.x);
   graph->output(graph->conv_wgrad(d_y, x, geometry_of<fe::graph::Conv_wgrad_attributes>(convolution)),
@@ -85,7 +85,7 @@ std::vector<Candidate> pointwise_candidates(const Setup& setup, cudnnPointwiseMo
   const Index channels = std::gcd(count, Index{256});
   const Layout flat{nullptr, {1, channels, count / channels, 1}, {count, 1, channels, channels}};
   const auto function = fe::graph::Pointwise_attributes().set_mode(fe::detail::convert_from_cudnn_type(mode));
-  const auto graph = std::make_shared<Graph>(setup);
+  const auto graph = std::make_shared<Graph>(setup, "pointwise");
   const Tensor x = graph->input(at(setup.tensors[0], flat));
   const Tensor y = setup.tensors.size() == 2 ? graph->pointwise(x, function)
                                              : graph->pointwise(x, graph->input(at(setup.tensors[1], flat)), function);
@@ -96,7 +96,7 @@ std::vector<Candidate> pointwise_candidates(const Setup& setup, cudnnPointwiseMo
 
 std::vector<Candidate> normalisation_candidates(const Setup& setup, const Normalisation& normalisation) {
   const Index width = normalisation.width;
-  const auto graph = std::make_shared<Graph>(setup);
+  const auto graph = std::make_shared<Graph>(setup, "normalisation");
   graph->execute_through_frontend();
   const auto rows_at = [&](void* data, Index rows) {
     return Layout{data, {rows, width, 1, 1}, {width, 1, width, width}};
@@ -117,7 +117,7 @@ std::vector<Candidate> normalisation_candidates(const Setup& setup, const Normal
 }
 
 std::vector<Candidate> attention_candidates(const Setup& setup, const Attention& attention) {
-  const auto graph = std::make_shared<Graph>(setup);
+  const auto graph = std::make_shared<Graph>(setup, "attention");
   graph->execute_through_frontend();
   const bool keeps_statistics = attention.statistics != nullptr;
   const auto [o, statistics] =
@@ -133,7 +133,7 @@ std::vector<Candidate> attention_candidates(const Setup& setup, const Attention&
 
 std::vector<Candidate> attention_backward_candidates(const Setup& setup, const Attention& attention,
                                                      const AttentionGradients& gradients) {
-  const auto graph = std::make_shared<Graph>(setup);
+  const auto graph = std::make_shared<Graph>(setup, "attention gradient");
   graph->execute_through_frontend();
   const Tensor statistics = graph->input(statistics_of(attention));
   statistics->set_data_type(fe::DataType_t::FLOAT);
