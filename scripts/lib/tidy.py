@@ -55,7 +55,9 @@ def main(build: Path, pattern: str = "") -> int:
         if is_ours and re.search(pattern, str(source)):
             units.setdefault(source, clang_flags(source, entry["command"]))
     joined = "".join(source.read_text() for source in units if source.parent.name == "Unity")
-    units = {source: flags for source, flags in units.items() if f'"{source}"' not in joined}
+    # The joined files take longest, and go first so that no core waits at the end.
+    in_order = sorted(units, key=lambda source: source.parent.name != "Unity")
+    units = {source: units[source] for source in in_order if f'"{source}"' not in joined}
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         passed = list(pool.map(check, units, units.values()))
     print(f"clang-tidy: {sum(passed)} of {len(passed)} sources are clean")
