@@ -39,6 +39,10 @@ bool is_column_major(const CsvRow& header) {
          blas_column(header, "b") != CsvRow::kNoColumn;
 }
 
+std::vector<std::size_t> if_found(std::size_t column) {
+  return column == CsvRow::kNoColumn ? std::vector<std::size_t>{} : std::vector{column};
+}
+
 /// Of the left operand and the right one; either may be missing.
 std::vector<std::size_t> transposition_columns(const CsvRow& header) {
   if (is_column_major(header)) return {blas_column(header, "b"), blas_column(header, "a")};
@@ -46,8 +50,7 @@ std::vector<std::size_t> transposition_columns(const CsvRow& header) {
     return std::min(blas_column(header, operand), header.column("transpose_" + operand));
   };
   if (std::min(column_of("a"), column_of("b")) != CsvRow::kNoColumn) return {column_of("a"), column_of("b")};
-  const std::size_t both = header.column_among({"transpose", "transposition", "layout"});
-  return both == CsvRow::kNoColumn ? std::vector<std::size_t>{} : std::vector{both};
+  return if_found(header.column_among({"transpose", "transposition", "layout"}));
 }
 
 /// The columns that hold a key's value: its own, a pair's two halves, or those of its other usual names.
@@ -59,9 +62,8 @@ std::vector<std::size_t> columns_of(const Key& key, const CsvRow& header) {
   if (header.has(key.name)) return {header.column(key.name)};
   if (key.is_pair) return both(key.name + "_h", key.name + "_w");
   if (key.name == "trans") return transposition_columns(header);
-  if (const std::size_t batch = header.column_among({"batch_count", "batchcount", "batch_size", "batches", "b"});
-      key.name == "batch" && batch != CsvRow::kNoColumn)
-    return {batch};
+  if (key.name == "batch")
+    return if_found(header.column_among({"batch_count", "batchcount", "batch_size", "batches", "b"}));
   for (const auto& [name, other] : {std::pair{"steps", "timesteps"}, {"input", "hidden"}}) {
     if (key.name == name && header.has(other)) return {header.column(other)};
   }
@@ -125,10 +127,18 @@ std::string value_of(const Key& key, const Operation& operation, const CsvRow& h
 }  // namespace
 
 bool SizeTable::is_header(const CsvRow& row) {
-  return row.has("operation") || lacking_keys(closest_operation(row), row).empty();
+  const auto has_sizes_of = [&](const Operation* operation) {
+    return std::ranges::all_of(operation->keys,
+                               [&](const Key& key) { return key.fallback || !columns_of(key, row).empty(); });
+  };
+  // Every line of a long list comes here, so the quick test goes before the search for the closest.
+  return row.has("operation") ||
+         (std::ranges::any_of(operations(), has_sizes_of) && has_sizes_of(&closest_operation(row)));
 }
 
 void SizeTable::refuse_header(std::span<const CsvRow> rows) {
+  constexpr std::size_t kMostTitles = 100;
+  rows = rows.first(std::min(rows.size(), kMostTitles));
   const CsvRow& best =
       *std::ranges::max_element(rows, {}, [](const CsvRow& row) { return matches(closest_operation(row), row); });
   const Operation& operation = closest_operation(best);
@@ -140,9 +150,10 @@ void SizeTable::refuse_header(std::span<const CsvRow> rows) {
 }
 
 SizeTable::SizeTable(CsvRow header)
-    : header_(std::move(header)), used_{header_.column("operation"), precision_column(header_)} {
-  for (const Operation* operation :
-       header_.has("operation") ? operations() : std::vector{&closest_operation(header_)}) {
+    : header_(std::move(header)),
+      closest_(&closest_operation(header_)),
+      used_{header_.column("operation"), precision_column(header_)} {
+  for (const Operation* operation : header_.has("operation") ? operations() : std::vector{closest_}) {
     for (const Key& key : operation->keys)
       std::ranges::copy(columns_of(key, header_), std::inserter(used_, used_.end()));
   }
@@ -152,7 +163,7 @@ std::string SizeTable::problem_of(const CsvRow& row) const {
   std::string name = lower_case(row.cell(header_.column("operation")));
   const auto named = std::ranges::find(operations(), name, &Operation::name);
   if (named == operations().end() && !name.empty()) return name;
-  const Operation& operation = name.empty() ? closest_operation(header_) : **named;
+  const Operation& operation = name.empty() ? *closest_ : **named;
   const bool swaps = std::ranges::count(operation.keys, "trans", &Key::name) > 0 && is_column_major(header_);
   name = operation.name;
   const auto swapped = [&](const std::string& word) {

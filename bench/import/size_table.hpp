@@ -26,6 +26,7 @@ class SizeTable {
 
  private:
   CsvRow header_;
+  const Operation* closest_;  ///< For a row that names no operation.
   std::set<std::size_t> used_;
 };
 
