@@ -1,5 +1,4 @@
 # One target a folder, which may include only the folders that it links: scripts/lib/layers.py holds it to that.
-# Nothing here is inside a timed region, so -O2 will do.
 function(bench_layer folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   list(FILTER sources EXCLUDE REGEX "/main.cpp$")
@@ -8,7 +7,8 @@ function(bench_layer folder)
   # Most of a file's time goes to the same templates, so they are compiled as one.
   set_target_properties(bench_${folder} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 endfunction()
-add_compile_options($<$<CONFIG:Release>:-O2>)
+# Nothing here is inside a timed region, so each folder is optimised only as far as its work repays the longer build.
+add_compile_options($<$<CONFIG:Release>:-O1>)
 
 bench_layer(support bench_sdk BoostRegex RapidJSON OpenMP::OpenMP_CXX)
 bench_layer(problems bench_support)
@@ -27,7 +27,11 @@ bench_layer(crossover bench_experiment)
 bench_layer(gate bench_run bench_analysis bench_import)
 bench_layer(doctor bench_run bench_report)
 bench_layer(cli bench_plugins bench_claims bench_crossover bench_gate bench_doctor CLI11::CLI11)
-# These only steer and print, and optimising them further would only lengthen the build.
+# These go through whole tensors and traces.
+foreach(folder worker trace)
+  target_compile_options(bench_${folder} PRIVATE $<$<CONFIG:Release>:-O2>)
+endforeach()
+# These only steer and print.
 foreach(folder machine run plugins report experiment claims crossover gate doctor cli)
   target_compile_options(bench_${folder} PRIVATE $<$<CONFIG:Release>:-Og>)
 endforeach()
