@@ -43,7 +43,8 @@ TimeVerdict judge_outer_time(const CasePair& pair, TimeOf time, const Change& ch
                              const Judgement& so_far) {
   const double threshold = so_far.threshold.value_or(0);
   const bool is_blamed = so_far.verdict == Verdict::slower;
-  const double own_growth = (change.new_time - change.old_time) - (inner.new_time - inner.old_time);
+  // A faster kernel need not shorten a call that waits for the host, so its gain is no growth of the call.
+  const double own_growth = (change.new_time - change.old_time) - std::max(0.0, inner.new_time - inner.old_time);
   const bool has_grown = own_growth > std::max(kLeastCallGrowth, threshold * change.old_time);
   const Verdict verdict = has_grown ? verdict_of(change.ratio, threshold) : Verdict::same;
   // Rounds that the inner time already answers for are told once.

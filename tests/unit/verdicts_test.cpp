@@ -118,6 +118,16 @@ TEST(Verdicts, BlameACallsSlowRoundsOnlyBeyondALaunchsJitter) {
   EXPECT_EQ(verdicts_of(old, run({500, 2600, 500, 2600, 500})).at("a/cuda"), "slower");
 }
 
+TEST(Verdicts, TakeNoFasterKernelForGrowthOfItsCall) {
+  const auto run = [](double device, double call) {
+    CaseResult entry = timed("a/cuda", std::vector<double>(5, device));
+    for (Round& round : entry.rounds) round.copy_time = round.call_time = call;
+    return result_of({entry});
+  };
+  EXPECT_EQ(verdicts_of(run(48e3, 35), run(40e3, 140)).at("a/cuda"), "faster");
+  EXPECT_EQ(verdicts_of(run(48e3, 55e3), run(40e3, 200e3)).at("a/cuda"), "slower");
+}
+
 TEST(Verdicts, HoldAnotherCacheOrLaunchCostOnlyAgainstTheirDevice) {
   const auto compared = [](const char* name) {
     Result old = result_of({steady(name, 1)});
