@@ -71,7 +71,8 @@ struct Library {
   int cuda = 0;                              ///< What it was built for, if it says.
   std::map<std::string, std::string> parts;  ///< Each sub-library's real path; empty where none is found.
   std::vector<std::string> failed_checks;
-  std::string part_version;  ///< cuBLASLt's.
+  std::string part_version;   ///< cuBLASLt's.
+  int newest_capability = 0;  ///< Of the cards that it has compiled code for, if it says.
 };
 
 struct Toolkit {

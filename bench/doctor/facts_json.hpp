@@ -14,7 +14,7 @@ BENCH_FIELDS(SystemFacts, pci_cards, module_loaded, module_version, has_device_n
 BENCH_FIELDS(Card, name, capability)
 BENCH_FIELDS(DriverFacts, path, trouble, cuda, version, status, cards)
 BENCH_FIELDS(LibraryFile, path, target, soname, is_dangling, is_damaged, is_searched)
-BENCH_FIELDS(Library, name, soname, path, trouble, version, cuda, parts, failed_checks, part_version)
+BENCH_FIELDS(Library, name, soname, path, trouble, version, cuda, parts, failed_checks, part_version, newest_capability)
 BENCH_FIELDS(Toolkit, compiler, cuda, is_on_path)
 BENCH_FIELDS(Proof, name, backend, status, reason)
 BENCH_FIELDS(Framework, name, version, cuda, companions, sees_gpu, computes, trouble)

@@ -126,12 +126,15 @@ void judge_version(const Facts& facts, const Library& library, Diagnoses& found)
          fmt::format("cuDNN {} has dropped {}. The last to serve it is cuDNN 9.10.", library.version, card->name),
          "micromamba install -c conda-forge 'cudnn<9.11' cuda-version=12"});
   }
-  const auto blackwell = std::ranges::find_if(facts.cards(), [](const Card& each) { return each.capability >= 100; });
-  if (minor_version < 907 && blackwell != facts.cards().end()) {
+  const auto newer = std::ranges::find_if(
+      facts.cards(), [&](const Card& each) { return each.capability > library.newest_capability; });
+  if (library.newest_capability > 0 && newer != facts.cards().end()) {
     found.push_back(
         {"gpu-too-new", severity,
-         fmt::format("cuDNN {} is older than {}, which needs 9.7 or newer.", library.version, blackwell->name),
-         "micromamba install -c conda-forge 'cudnn>=9.7'"});
+         fmt::format("cuDNN {} has code for cards up to compute capability {:.1f}, and {} has {:.1f}. So it compiles "
+                     "older cards' kernels at first use, and its times understate the card.",
+                     library.version, library.newest_capability / 10.0, newer->name, newer->capability / 10.0),
+         fmt::format("micromamba install -c conda-forge 'cudnn>={}.{}'  # the newest", numbers[0], numbers[1] + 1)});
   }
 }
 

@@ -112,6 +112,7 @@ void probe_cudnn(const LoadedLibrary& cudnn, Library& facts) {
   facts.version = cudnn_text(static_cast<int>(cudnn.call<std::size_t>("cudnnGetVersion").value_or(0)));
   facts.cuda = static_cast<int>(cudnn.call<std::size_t>("cudnnGetCudartVersion").value_or(0));
   find_parts(facts.version);
+  facts.newest_capability = static_cast<int>(cudnn.call<std::size_t>("cudnnGetMaxDeviceVersion").value_or(0)) / 10;
   for (const char* check :
        {"cudnnGraphVersionCheck", "cudnnOpsVersionCheck", "cudnnCnnVersionCheck", "cudnnAdvVersionCheck"}) {
     if (cudnn.call(check).value_or(0) != 0) facts.failed_checks.emplace_back(check);

@@ -121,6 +121,14 @@ class Doctor(BenchTest):
             self.findings()
             self.assertEqual("libcudnn_engines_tensor_ir is missing" in str(self.report["findings"]), is_needed)
 
+    def test_a_card_newer_than_cudnn_is_named(self):
+        self.mock_driver(MOCK_CAPABILITY=121)
+        self.library("libcudnn.so.9", b"libcudnn.so.9")
+        for newest, is_named in [(1200, True), (1210, False)]:
+            self.environment["MOCK_CUDNN_NEWEST_CARD"] = str(newest)
+            self.findings(code=1)
+            self.assertEqual("and Mock GPU has 12.1. So it compiles" in str(self.report["findings"]), is_named)
+
     def test_a_missing_module_is_blamed_and_nothing_else(self):
         self.environment["BENCH_MODULE_DIR"] = str(self.lib)
         self.assertIn("eigen.so is missing", self.findings(code=1)["module-missing"]["message"])

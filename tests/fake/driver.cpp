@@ -50,6 +50,7 @@ int cuDeviceGetAttribute(int* value, int attribute, int /*device*/) {
 int cublasGetProperty(int part, int* value) { return answer(value, part == 0 ? 13 : 1); }
 int cublasLtGetProperty(int part, int* value) { return answer(value, part == 0 ? 13 : scripted("MOCK_LT", 1)); }
 std::size_t cudnnGetVersion() { return scripted("MOCK_CUDNN", 91400); }
+std::size_t cudnnGetMaxDeviceVersion() { return scripted("MOCK_CUDNN_NEWEST_CARD", 1210); }
 
 int nvmlInit_v2() { return scripted("MOCK_NVML", 0); }
 int nvmlSystemGetDriverVersion(char* version, unsigned size) { return write_text(version, size, "580.1.2"); }

@@ -130,11 +130,12 @@ TEST(Doctor, NamesCardsThatTheBuildDoesNotServe) {
                         f.libraries.clear();
                       }},
                      {"gpu-too-new", warning, "a newer CUDA", [](Facts& f) { f.driver.cards = {{"Next", 130}}; }},
-                     {"gpu-too-new", warning, "9.7 or newer",
+                     {"gpu-too-new", warning, "up to compute capability 9.0, and B300 has 10.3",
                       [](Facts& f) {
                         f.driver.cards = {{"B300", 103}};
                         f.build = {13000, 90500, "90,100"};
                         f.libraries[0].version = "9.5.0";
+                        f.libraries[0].newest_capability = 90;
                       }},
                      {"proprietary-module", error, "open one",
                       [](Facts& f) {
