@@ -14,7 +14,7 @@ Context make_context(const Selection& selection, const Settings& settings, Machi
   const char* node = std::getenv("SLURMD_NODENAME");  // Nodes can share a host name.
   std::vector<double> load(3);
   load.resize(std::max(0, getloadavg(load.data(), 3)));
-  std::vector recorded{"NVIDIA_TF32_OVERRIDE", "BENCH_NO_CLUSTERS", "CUBLAS_EMULATION_STRATEGY",
+  std::vector recorded{"NVIDIA_TF32_OVERRIDE", "BENCH_NO_CLUSTERS", "CUDNN_LIB_CONFIG", "CUBLAS_EMULATION_STRATEGY",
                        "CUBLAS_FIXEDPOINT_EMULATION_MANTISSA_BIT_COUNT"};
   recorded.insert(recorded.end(), kEmulationSwitches.begin(), kEmulationSwitches.end());
   for (const char* name : recorded) {

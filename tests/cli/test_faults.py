@@ -90,6 +90,11 @@ class Faults(FakeTest):
         self.assertEqual(result["context"]["environment"]["CUBLAS_EMULATE_SINGLE_PRECISION"], "1")
         self.assertEqual(result["unmeasured"], [])
 
+    def test_a_cudnn_without_its_precompiled_kernels_is_recorded(self):
+        self.environment["CUDNN_LIB_CONFIG"] = "GRAPH_JIT_ONLY"
+        result = self.json(*add(100), "--backend=cuda", "--min-time=0.001", "--no-roofs")
+        self.assertEqual(result["context"]["environment"]["CUDNN_LIB_CONFIG"], "GRAPH_JIT_ONLY")
+
     def test_what_cannot_fit_is_skipped_without_being_prepared(self):
         result = self.json(*add(10**14), "--backend=eigen,cuda")
         reasons = [case["reason"] for case in result["unmeasured"]]
