@@ -217,7 +217,7 @@ class Gpu(BenchTest):
             "add/n:65536/bf16",
             "layernorm/rows:16/width:4096/bf16",
             "attention/batch:1/heads:8/kv_heads:2/queries:256/keys:256/dim:64/pass:backward/bf16",
-            "lstm_seq/input:128/hidden:128/batch:1/steps:20/layers:1/fp32",
+            "lstm_seq/input:128/hidden:128/batch:1/steps:20/fp32",
         ]
         options = ["--rounds=1", "--cache=cold", "--backend=cudnn", "--timeout=20"]
         result = self.json(*(f"--problem={problem}" for problem in problems), *BARE, *options)
