@@ -1,4 +1,5 @@
-#include "kernels/backends/cudnn/handle.hpp"
+// The classic pooling call against the graph API's resampling engines.
+#include "kernels/backends/cudnn/graph.hpp"
 #include "kernels/pool/problem.hpp"
 #include "kernels/sdk/backend.hpp"
 
@@ -7,8 +8,7 @@ namespace {
 
 using cudnn::check;
 
-Launch prepare(const Setup& setup) {
-  const Shape shape = shape_of(setup.problem);
+std::function<void()> classic_call(const Setup& setup, const Shape& shape) {
   const auto pooling = gpu::own(cudnnDestroyPoolingDescriptor, [](cudnnPoolingDescriptor_t* created) {
     check(cudnnCreatePoolingDescriptor(created), "cudnnCreatePoolingDescriptor");
   });
@@ -20,11 +20,24 @@ Launch prepare(const Setup& setup) {
         "cudnnSetPooling2dDescriptor");
   const auto in = cudnn::nhwc_tensor(setup.problem.type(), shape.n, shape.c, shape.h, shape.w);
   const auto out = cudnn::nhwc_tensor(setup.problem.type(), shape.n, shape.c, shape.p(), shape.q());
-  return {[=, handle = cudnn::handle(setup), x = setup.tensors[kX], y = setup.tensors[kY]] {
-            check(cudnnPoolingForward(handle, pooling.get(), &cudnn::kOne, in.get(), x, &cudnn::kZero, out.get(), y),
-                  "cudnnPoolingForward");
-          },
-          "classic call"};
+  return [=, handle = cudnn::handle(setup), x = setup.tensors[kX], y = setup.tensors[kY]] {
+    check(cudnnPoolingForward(handle, pooling.get(), &cudnn::kOne, in.get(), x, &cudnn::kZero, out.get(), y),
+          "cudnnPoolingForward");
+  };
+}
+
+Launch prepare(const Setup& setup) {
+  const Shape shape = shape_of(setup.problem);
+  // In bf16, an engine of cuDNN 9.14 gives wrong values on padded images.
+  if (setup.problem.precision == Precision::bf16) return {classic_call(setup, shape), "classic call"};
+  const auto images = [&](void* data, Index h, Index w) {
+    return cudnn::Layout{data, {shape.n, shape.c, h, w}, {h * w * shape.c, 1, w * shape.c, shape.c}};
+  };
+  std::vector<Candidate> candidates = cudnn::pooling_candidates(
+      setup, {images(setup.tensors[kX], shape.h, shape.w), images(setup.tensors[kY], shape.p(), shape.q()),
+              shape.window, shape.stride, shape.pad, shape.average});
+  candidates.insert(candidates.begin(), {"classic call", [&setup, shape] { return classic_call(setup, shape); }});
+  return fastest_of(setup, candidates);
 }
 
 const Register kCudnn([] {

@@ -19,9 +19,10 @@ std::vector<fe::NumericalNote_t> notes_below(Precision precision) {
   return {};
 }
 
+std::vector<Index> pair(Extent extent) { return {extent.height, extent.width}; }
+
 template <class Attributes>
 Attributes geometry_of(const Convolution& convolution) {
-  const auto pair = [](Extent extent) { return std::vector{extent.height, extent.width}; };
   return Attributes()
       .set_stride(pair(convolution.stride))
       .set_padding(pair(convolution.pad))
@@ -92,6 +93,22 @@ std::vector<Candidate> pointwise_candidates(const Setup& setup, cudnnPointwiseMo
   graph->output(y, at(setup.tensors.back(), flat));
   // No note is barred: the general engine carries the tensor-core note even for a plain sum.
   return graph->candidates(kMostPointwiseEngines, {});
+}
+
+std::vector<Candidate> pooling_candidates(const Setup& setup, const Pooling& pooling) {
+  const auto attributes =
+      fe::graph::Resample_attributes()
+          .set_resampling_mode(pooling.is_mean ? fe::ResampleMode_t::AVGPOOL_INCLUDE_PADDING
+                                               : fe::ResampleMode_t::MAXPOOL)
+          .set_padding_mode(pooling.is_mean ? fe::PaddingMode_t::ZERO_PAD : fe::PaddingMode_t::NEG_INF_PAD)
+          .set_window(pair(pooling.window))
+          .set_stride(pair(pooling.stride))
+          .set_pre_padding(pair(pooling.pad))
+          .set_post_padding(pair(pooling.pad))
+          .set_generate_index(false);
+  const auto graph = std::make_shared<Graph>(setup, "pooling");
+  graph->output(graph->resample(graph->input(pooling.x), attributes)[0], pooling.y);
+  return graph->candidates(kMostEngines, {});
 }
 
 std::vector<Candidate> normalisation_candidates(const Setup& setup, const Normalisation& normalisation) {

@@ -32,6 +32,15 @@ std::vector<Candidate> filter_gradient_candidates(const Setup& setup, const Conv
 /// The problem's tensors are one or two inputs and then the output, each of `count` elements.
 std::vector<Candidate> pointwise_candidates(const Setup& setup, cudnnPointwiseMode_t mode, Index count);
 
+/// A mean counts the padding as zeros.
+struct Pooling {
+  Layout x, y;
+  Extent window, stride, pad;
+  bool is_mean;
+};
+
+std::vector<Candidate> pooling_candidates(const Setup& setup, const Pooling& pooling);
+
 /// Of each row of x[rows,width].
 struct Normalisation {
   Index rows, width;
