@@ -135,6 +135,14 @@ std::vector<std::string> unequal_conditions(std::span<const Contender> machines,
   return warnings;
 }
 
+std::size_t measured_problems(const std::vector<Workload>& workloads, const Timings& timings) {
+  std::size_t count = 0;
+  for (const Workload& workload : workloads) {
+    for (const WorkloadShare& share : time_workload(workload, timings)) count += share.timing ? 1 : 0;
+  }
+  return count;
+}
+
 }  // namespace
 
 Ranking gather_contenders(std::span<const StoredResult> files, const RankingRequest& request) {
@@ -142,10 +150,14 @@ Ranking gather_contenders(std::span<const StoredResult> files, const RankingRequ
       .gpu_time = request.gpu_time, .asks_for_workloads = !request.workloads.empty(), .ownership = request.ownership};
   for (const bool sustained : {false, true}) add_machines(files, request, sustained, ranking);
   std::vector<Contender>& machines = ranking.machines;
-  // One machine alone is its CPU against its GPU.
+  // One machine alone is its CPU against its GPU, unless that would hide most of what the GPU ran of the workloads.
   if (const StoredResult* only = machines.front().stored; machines.size() == 1 && machines.front().timings.uses_gpu()) {
-    if (const auto on_cpu = usual_backends(only->result, DeviceKind::cpu); !on_cpu.empty())
-      machines.insert(machines.begin(), {.stored = only, .timings = {only->result, {on_cpu}}});
+    if (const auto on_cpu = usual_backends(only->result, DeviceKind::cpu); !on_cpu.empty()) {
+      Timings cpu(only->result, {on_cpu});
+      if (2 * measured_problems(request.workloads, cpu) >=
+          measured_problems(request.workloads, machines.front().timings))
+        machines.insert(machines.begin(), {.stored = only, .timings = std::move(cpu)});
+    }
   }
   const auto is_gpu = [](const Contender& each) { return each.timings.uses_gpu(); };
   const auto gpus = std::ranges::count_if(machines, is_gpu);

@@ -37,6 +37,17 @@ class Published(BenchTest):
             self.assertEqual(len(published), 325)
             self.assertEqual(cases(baseline), dict.fromkeys(published, 9))
 
+    def test_the_h200_alone_answers_for_every_built_in_workload_whole(self):
+        models = ["llama8b-prefill", "llama8b-decode", "bert", "vit", "resnet50-train"]
+        for workload in [*models, "resnet50", "lstm-7m", "transformer"]:
+            with self.subTest(workload):
+                speeds = self.json("report", "h200", f"--workload={workload}")["speeds"]
+                self.assertEqual({each["left_out"] for each in speeds if each["scope"] == "workload"}, {0})
+
+    def test_a_cpu_that_ran_little_of_a_workload_does_not_hide_the_gpus_time(self):
+        conclusion = self.json("report", "h200", "--workload=resnet50")["conclusion"]
+        self.assertRegex(conclusion, r"^Only NVIDIA H200 was measured, where the workload resnet50 takes [\d.]+ ms")
+
     def test_the_readme_quotes_the_lstm_run(self):
         excerpt = re.search(r"```text\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)[1].splitlines()
         shown = self.bench("show", H100 / "lstm.json").stdout.splitlines()
