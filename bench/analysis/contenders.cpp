@@ -143,6 +143,16 @@ std::size_t measured_problems(const std::vector<Workload>& workloads, const Timi
   return count;
 }
 
+/// One machine alone is its CPU against its GPU, unless that would hide most of what the GPU ran of the workloads.
+void add_own_cpu(const std::vector<Workload>& workloads, std::vector<Contender>& machines) {
+  const StoredResult* only = machines.front().stored;
+  const auto on_cpu = usual_backends(only->result, DeviceKind::cpu);
+  if (on_cpu.empty()) return;
+  Timings cpu(only->result, {on_cpu});
+  if (2 * measured_problems(workloads, cpu) < measured_problems(workloads, machines.front().timings)) return;
+  machines.insert(machines.begin(), {.stored = only, .timings = std::move(cpu)});
+}
+
 }  // namespace
 
 Ranking gather_contenders(std::span<const StoredResult> files, const RankingRequest& request) {
@@ -150,15 +160,7 @@ Ranking gather_contenders(std::span<const StoredResult> files, const RankingRequ
       .gpu_time = request.gpu_time, .asks_for_workloads = !request.workloads.empty(), .ownership = request.ownership};
   for (const bool sustained : {false, true}) add_machines(files, request, sustained, ranking);
   std::vector<Contender>& machines = ranking.machines;
-  // One machine alone is its CPU against its GPU, unless that would hide most of what the GPU ran of the workloads.
-  if (const StoredResult* only = machines.front().stored; machines.size() == 1 && machines.front().timings.uses_gpu()) {
-    if (const auto on_cpu = usual_backends(only->result, DeviceKind::cpu); !on_cpu.empty()) {
-      Timings cpu(only->result, {on_cpu});
-      if (2 * measured_problems(request.workloads, cpu) >=
-          measured_problems(request.workloads, machines.front().timings))
-        machines.insert(machines.begin(), {.stored = only, .timings = std::move(cpu)});
-    }
-  }
+  if (machines.size() == 1 && machines.front().timings.uses_gpu()) add_own_cpu(request.workloads, machines);
   const auto is_gpu = [](const Contender& each) { return each.timings.uses_gpu(); };
   const auto gpus = std::ranges::count_if(machines, is_gpu);
   if (ranking.gpu_time.empty()) ranking.gpu_time = gpus > 1 || gpus == std::ssize(machines) ? "device" : "call";
