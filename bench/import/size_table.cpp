@@ -70,10 +70,12 @@ std::vector<std::size_t> columns_of(const Key& key, const CsvRow& header) {
   return {};
 }
 
+bool is_lacking(const Key& key, const CsvRow& header) { return !key.fallback && columns_of(key, header).empty(); }
+
 std::vector<std::string> lacking_keys(const Operation& operation, const CsvRow& header) {
   std::vector<std::string> names;
   for (const Key& key : operation.keys) {
-    if (!key.fallback && columns_of(key, header).empty()) names.push_back(key.name);
+    if (is_lacking(key, header)) names.push_back(key.name);
   }
   return names;
 }
@@ -128,8 +130,7 @@ std::string value_of(const Key& key, const Operation& operation, const CsvRow& h
 
 bool SizeTable::is_header(const CsvRow& row) {
   const auto has_sizes_of = [&](const Operation* operation) {
-    return std::ranges::all_of(operation->keys,
-                               [&](const Key& key) { return key.fallback || !columns_of(key, row).empty(); });
+    return std::ranges::none_of(operation->keys, [&](const Key& key) { return is_lacking(key, row); });
   };
   // Every line of a long list comes here, so the quick test goes before the search for the closest.
   return row.has("operation") ||
