@@ -35,9 +35,7 @@ class ClusterReduction {
     unsigned to = inbox_ + (first - owner + blockIdx.y) * kFragmentBytes;
 #pragma unroll
     for (const float4& sum : sums) {
-      ptx::store_to_peer(
-          owner, to, {__float_as_uint(sum.x), __float_as_uint(sum.y), __float_as_uint(sum.z), __float_as_uint(sum.w)},
-          barrier_);
+      ptx::store_to_peer(owner, to, sum, barrier_);
       if (++owner < gridDim.y) continue;
       owner = 0;
       to += gridDim.y * kFragmentBytes;

@@ -54,8 +54,12 @@ __device__ __forceinline__ void store_at_peer(unsigned to, uint4 words, unsigned
 }
 
 /// Writes to the same place in the shared memory of the cluster's block `peer`, and counts the bytes on its barrier.
-__device__ __forceinline__ void store_to_peer(int peer, unsigned to, uint4 words, unsigned barrier) {
-  store_at_peer(at_peer(peer, to), words, at_peer(peer, barrier));
+/// Sums stay floats: given their bits, nvcc may keep them as integers in the main loop, which serialises wgmma.
+__device__ __forceinline__ void store_to_peer(int peer, unsigned to, float4 sums, unsigned barrier) {
+  BENCH_FROM_SM90(
+      asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v4.f32 [%0], {%2,%3,%4,%5}, [%1];" ::"r"(
+                       at_peer(peer, to)),
+                   "r"(at_peer(peer, barrier)), "f"(sums.x), "f"(sums.y), "f"(sums.z), "f"(sums.w) : "memory"));
 }
 
 }  // namespace bench::gpu::ptx
