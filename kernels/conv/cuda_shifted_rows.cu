@@ -1,12 +1,14 @@
 // Convolution on Hopper with the main loop of shifted rows. The outputs that fall on padding are computed and dropped.
 // Mapping: persistent blocks take tiles. Where there are too few tiles, the blocks of a cluster (blockIdx.y) each take
-// a part of one tile's channels, and add up their sums in each other's shared memory. Limits: sm_90a; fp16 and bf16;
-// NHWC; one group; stride and dilation 1; padding smaller than the filter; images narrow enough that two stretches fit
-// in shared memory.
+// a part of one tile's channels, and add up their sums in each other's shared memory.
+// Limits: sm_90a; fp16 and bf16; NHWC; one group; stride and dilation 1; padding smaller than the filter; images narrow
+// enough that two stretches fit in shared memory.
+#include <bit>
+
 #include "kernels/backends/cuda/early_launch.cuh"
 #include "kernels/conv/cuda_convolution.cuh"
 #include "kernels/conv/cuda_shifted_loop.cuh"
-#include "kernels/matmul/hopper/cluster_reduction.cuh"
+#include "kernels/matmul/hopper/strip_reduction.cuh"
 #include "kernels/matmul/sizes.hpp"
 #include "kernels/matmul/tiled/fragment_layout.cuh"
 #include "kernels/matmul/tiled/store_rows.cuh"
@@ -32,24 +34,8 @@ __device__ __forceinline__ void store_strip(const PaddedRun& run, const StoreRow
   }
 }
 
-/// Adds up the cluster's sums of a tile, and stores this block's share.
-template <class Tile, class Element>
-__device__ __forceinline__ void reduce_and_store(const PaddedRun& run, const StoreRows<Element>& y,
-                                                 const ClusterReduction& reduction,
-                                                 const float4 (&sums)[Tile::kAccumulators], int2 corner) {
-  const int warp = warp_in_block();
-  ptx::wait_in_cluster();
-  reduction.send(warp * Tile::kAccumulators, sums);
-  reduction.receive(warp, Tile::kWarps, [&](unsigned fragment, float4 sum) {
-    const int filter = corner.x + fragment % Tile::kAcross * 8 + threadIdx.x % 4 * 2;
-    if (filter >= y.columns) return;
-    const int strip = fragment / Tile::kAcross;
-    const int position = corner.y + Tile::strip_row(strip % Tile::kDown, strip / Tile::kDown) + threadIdx.x % kWarp / 4;
-    if (const int row = run.output_at(position); row >= 0) store_pair(y.data + row * y.stride + filter, sum.x, sum.y);
-    if (const int row = run.output_at(position + 8); row >= 0)
-      store_pair(y.data + row * y.stride + filter, sum.z, sum.w);
-  });
-}
+template <class Tile>
+using ReductionOf = StripReduction<Tile::kWarps, Tile::kAccumulators>;
 
 template <class Element, class Loop, bool kIsSplit>
 __global__ __launch_bounds__((Loop::Tile::kWarps + 2) * kWarp,
@@ -66,7 +52,7 @@ __global__ __launch_bounds__((Loop::Tile::kWarps + 2) * kWarp,
   };
   const int warp = warp_in_block();
   Loop loop(run, kIsSplit ? blockIdx.y : 0, kIsSplit ? gridDim.y : 1);
-  const ClusterReduction reduction(Tile::kWarps * Tile::kAccumulators, loop.spare_barrier(), loop.end());
+  const ReductionOf<Tile> reduction(loop.spare_barrier(), loop.end());
   if (warp >= Tile::kWarps && ptx::is_elected()) ptx::prefetch_map(warp == Tile::kWarps ? x : filters);
   if (threadIdx.x == 0) loop.initialize();
   if (kIsSplit && threadIdx.x == kWarp) reduction.initialize();
@@ -79,7 +65,10 @@ __global__ __launch_bounds__((Loop::Tile::kWarps + 2) * kWarp,
     for_each_tile([&](int position, int filter) {
       float4 sums[Tile::kAccumulators] = {};
       loop.multiply(sums);
-      if (kIsSplit) return reduce_and_store<Tile>(run, y, reduction, sums, {filter, position});
+      if (kIsSplit) {
+        ptx::wait_in_cluster();
+        if (!reduction.gather(warp, sums)) return;
+      }
       fragments_to_accumulators(sums);
 #pragma unroll
       for (int strip = 0; strip < Tile::kDown; ++strip)
@@ -99,24 +88,23 @@ __global__ __launch_bounds__((Loop::Tile::kWarps + 2) * kWarp,
 /// The TMA walks over the padded images as it would for a filter that reaches as far as the padding.
 Im2colShape walk_of(const Shape& shape) { return {shape.n, shape.h, shape.w, shape.c, {1, 1}, shape.pad, shape.pad}; }
 
-/// If `kIsSplit`, the channels are split as often as gives no multiprocessor two blocks.
+/// If `kIsSplit`, the channels are split by the largest power of two that gives no multiprocessor two blocks.
 template <WgmmaTile kTile, bool kIsSplit = false, class Element>
 void add_tile(const Setup& setup, const Convolution<Element>& convolution, std::vector<Candidate>& candidates) {
   using Loop = ShiftedRows<Element, kTile>;
-  constexpr Index kMostSplits = 8;
   const Shape& shape = convolution.shape;
   const Index width = shape.w + shape.pad.width;
   const Index height = shape.h + shape.pad.height;
   const Index positions = shape.n * height * width;
   const Index across = ceil_div<Index>(shape.k, kTile.columns);
   const Index tiles = ceil_div<Index>(positions, kTile.rows) * across;
-  const int splits =
-      kIsSplit ? narrow(std::min({multiprocessors() / tiles, ceil_div<Index>(shape.c, kTmaTile), kMostSplits})) : 1;
+  const Index most =
+      std::min<Index>({multiprocessors() / tiles, ceil_div<Index>(shape.c, kTmaTile), Loop::Tile::kWarps});
+  const int splits = kIsSplit ? narrow(std::bit_floor(static_cast<unsigned>(most))) : 1;
   if (kIsSplit && splits < 2) return;
   const Index loads = ceil_div<Index>(kTile.rows + (shape.r - 1) * width + shape.s - 1, kTmaTile);
-  const Index bytes =
-      2 * kSwizzleBytes + 2 * loads * kTmaTileBytes + kTile.stages * Loop::kTapBytes +
-      (kIsSplit ? ClusterReduction::inbox_bytes(Loop::Tile::kWarps * Loop::Tile::kAccumulators, splits) : 0);
+  const Index bytes = 2 * kSwizzleBytes + 2 * loads * kTmaTileBytes + kTile.stages * Loop::kTapBytes +
+                      (kIsSplit ? ReductionOf<typename Loop::Tile>::inbox_bytes(splits) : 0);
   if (bytes > device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) ||
       (is_mostly_padding({positions, shape.k}, kTile.rows, kTile.columns) && !candidates.empty()))
     return;
@@ -154,8 +142,8 @@ std::vector<Candidate> shifted_rows(const Setup& setup, const Convolution<Elemen
   add_tile<WgmmaTile{128, 128, 2, 7}>(setup, convolution, candidates);
   add_tile<WgmmaTile{256, 128, 2, 6}>(setup, convolution, candidates);
   add_tile<WgmmaTile{128, 64, 2, 12}, true>(setup, convolution, candidates);
-  add_tile<WgmmaTile{256, 64, 2, 8}, true>(setup, convolution, candidates);
-  add_tile<WgmmaTile{128, 128, 2, 6}, true>(setup, convolution, candidates);
+  add_tile<WgmmaTile{256, 64, 2, 9}, true>(setup, convolution, candidates);
+  add_tile<WgmmaTile{128, 128, 2, 7}, true>(setup, convolution, candidates);
   return candidates;
 }
 

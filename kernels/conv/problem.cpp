@@ -96,6 +96,9 @@ std::vector<SuiteEntry> suites() {
   // Stride 1, for Winograd's algorithm and for taps that share their inputs.
   entries.push_back({Suite::edge, "n:3/c:96/h:21/w:30/k:100/r:3/s:3/stride:1/pad:0x2", {fp32, fp16}});
   entries.push_back({Suite::edge, "n:2/c:168/h:13/w:14/k:72/r:2/s:5/stride:1/pad:1x2", {bf16}});
+  // Few tiles and many channels, which four and eight blocks share.
+  entries.push_back({Suite::edge, "n:3/c:328/h:7/w:9/k:132/r:3/s:3/stride:1/pad:1", {fp16}});
+  entries.push_back({Suite::edge, "n:1/c:536/h:6/w:5/k:72/r:3/s:2/stride:1/pad:1", {bf16}});
   // Enough channels for Hopper's tiles.
   for (const char* sizes : {"n:3/c:72/h:23/w:19/k:264/r:3/s:2/stride:2x1/pad:1x2/dilation:1x3",
                             "n:1/c:32/h:6/w:40/k:21/r:1/s:3/stride:1x3/pad:2x0",

@@ -49,9 +49,9 @@ class Pipeline {
   [[nodiscard]] __device__ unsigned spare_barrier() const { return ring_.barriers_end(); }
   [[nodiscard]] __device__ unsigned end() const { return ring_.end(); }
 
-  /// The first row, within the tile, of one of a warp's strips of 16.
-  __device__ static int strip_row(int strip, unsigned warp = threadIdx.x / kWarp) {
-    return (warp / 4 * kDown + strip) * kTmaTile + warp % 4 * 16;
+  /// The first row, within the tile, of one of this warp's strips of 16.
+  __device__ static int strip_row(int strip) {
+    return (threadIdx.x / kWarpgroup * kDown + strip) * kTmaTile + threadIdx.x / kWarp % 4 * 16;
   }
 
   /// Where this warpgroup's rows of a start within a stage.
