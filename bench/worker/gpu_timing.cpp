@@ -72,7 +72,6 @@ void Measurement::time_device() {
 }
 
 void Measurement::start_on_gpu() {
-  if (settings().host_memory == "pinned") task_.data->pin(*device_);
   call_.run = [this] { rotation_.call(); };
   for (Index i = 0; i < rotation_.size(); ++i) call_.run();
   check("");

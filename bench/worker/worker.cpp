@@ -153,6 +153,8 @@ class Worker {
 
   Reply measure(const CaseTask& task) {
     const std::optional<std::size_t> slot = task.request.slot;
+    // Before the inputs first go to the GPU, which is then several times as fast.
+    if (task.on_gpu() && task.request.settings.host_memory == "pinned") task.data->pin(*device_);
     auto measurement = std::make_unique<Measurement>(task);
     while (!slot && measurement->wants_visit()) measurement->revisit();
     Reply reply{.round = measurement->round(), .is_kept = measurement->wants_visit()};
