@@ -49,6 +49,7 @@ Reply Runner::run(const Job& job, const std::string& choice, std::optional<std::
                   .choice = choice,
                   .repeats = job.repeats,
                   .settings = inventory_->settings,
+                  .store_bytes = fit_store_beside(subject.problem),
                   .slot = slot};
   if (job.threads > 0) request.settings.threads = job.threads;
   if (subject.on_gpu()) request.gpu = machine.gpu;
@@ -98,6 +99,15 @@ double Runner::spare_memory() const {
   constexpr double kShare = 0.25;
   const auto& gpu = inventory_->machine.gpu;
   return kShare * static_cast<double>(std::min({kMost, free_host_memory_, gpu ? gpu->memory_bytes : kMost}));
+}
+
+Index Runner::fit_store_beside(const Problem& problem) {
+  constexpr double kShare = 0.125;
+  const auto [on_device, on_host] = footprint_of(problem);
+  const double room = std::max(0.0, static_cast<double>(free_host_memory_) - on_device - on_host);
+  if (static_cast<double>(lseek(reference_store_.get(), 0, SEEK_END)) > room)
+    checked_call(ftruncate(reference_store_.get(), 0), "ftruncate");
+  return static_cast<Index>(kShare * room);
 }
 
 std::string Runner::obstacle(const Case& subject) const {

@@ -44,6 +44,8 @@ class Runner {
   };
 
   [[nodiscard]] std::string obstacle(const Case& subject) const;
+  /// Empties the reference store if the problem needs its memory, and returns how large it may grow meanwhile.
+  Index fit_store_beside(const Problem& problem);
   Worker& worker(bool on_gpu) { return workers_.at(on_gpu ? 1 : 0); }
   void start_worker(bool on_gpu);
   /// Returns why the backend cannot be used, or nothing once the worker has it.

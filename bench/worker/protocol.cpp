@@ -6,7 +6,8 @@ namespace bench {
 
 // NOLINTBEGIN(misc-use-internal-linkage): lookup by argument does not see into an unnamed namespace.
 BENCH_FIELDS(Extent, height, width)
-BENCH_FIELDS(Request, task, backend, module, name, choice, repeats, settings, cache_bytes, gpu, values, precision, slot)
+BENCH_FIELDS(Request, task, backend, module, name, choice, repeats, settings, cache_bytes, store_bytes, gpu, values,
+             precision, slot)
 BENCH_FIELDS(ImplementationInfo, name, operations, precisions, extensions)
 BENCH_FIELDS(Key, name, random_limit, fallback, minimum, is_pair, choices)
 BENCH_FIELDS(SuiteEntry, suite, sizes, precisions)

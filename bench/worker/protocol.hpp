@@ -36,6 +36,7 @@ struct Request {
   int repeats = 1;
   Settings settings;
   Index cache_bytes = 0;        ///< The device's last cache level.
+  Index store_bytes = 0;        ///< The capacity of the reference store.
   std::optional<GpuFacts> gpu;  ///< Present for a case that runs on it.
   std::vector<Extent> values;
   Precision precision = Precision::fp32;

@@ -7,7 +7,6 @@
 namespace bench {
 namespace {
 
-constexpr off_t kCapacity = off_t{768} << 20;
 constexpr double kWorthwhileBytesPerSecond = 4e8;
 
 struct Header {
@@ -77,7 +76,7 @@ void ReferenceStore::keep(const std::string& key, const Expectations& expectatio
     bytes += std::ssize(expectation.values) * static_cast<off_t>(sizeof(double));
   }
   const auto [offset, earlier] = seek(descriptor_, key);
-  if (earlier.next != 0 || offset + bytes > kCapacity ||
+  if (earlier.next != 0 || offset + bytes > capacity_ ||
       static_cast<double>(bytes) > seconds * kWorthwhileBytesPerSecond)
     return;
 

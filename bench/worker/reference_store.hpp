@@ -11,8 +11,8 @@ namespace bench {
 /// Workers take turns, so it needs no lock.
 class ReferenceStore {
  public:
-  /// Does not own the descriptor. With a negative one it stores nothing.
-  explicit ReferenceStore(int descriptor = -1) : descriptor_(descriptor) {}
+  /// Does not own the descriptor. Without a capacity, in bytes, it stores nothing.
+  explicit ReferenceStore(int descriptor = -1, Index capacity = 0) : descriptor_(descriptor), capacity_(capacity) {}
 
   [[nodiscard]] std::optional<Expectations> find(const std::string& key) const;
   /// Does nothing where reading back would be no faster than the `seconds` that computing took, or the store is full.
@@ -20,6 +20,7 @@ class ReferenceStore {
 
  private:
   int descriptor_;
+  Index capacity_;
 };
 
 }  // namespace bench

@@ -133,7 +133,8 @@ class Worker {
     const InputValues values{settings.seed, settings.data};
     if (!data_ || !data_->serves(problem, values)) {
       data_.reset();  // First, so that two large problems are never held at once.
-      data_ = std::make_shared<HostData>(problem, values, ReferenceStore(kReferenceStoreDescriptor));
+      data_ =
+          std::make_shared<HostData>(problem, values, ReferenceStore(kReferenceStoreDescriptor, request.store_bytes));
     }
     // A library may have to compile a candidate again to build it again, and its choices repeat as they are.
     const TuningCare care{.rests = request.gpu && work.flops >= kFlopsThatHeat,

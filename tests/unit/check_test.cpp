@@ -283,11 +283,13 @@ TEST(Elements, HalvesRoundToNearestEvenAndReadBackExactly) {
 
 TEST(ReferenceStore, KeepsWhatWasCostlyAndNothingElse) {
   const FileDescriptor file(memfd_create("test", 0));
-  const ReferenceStore store(file.get());
+  const ReferenceStore store(file.get(), 4096);
   store.keep("cheap", {{1, {1, 2}}}, 0);
   store.keep("first", {{1, {1, 2}}}, 1);
   store.keep("second", {{2, {3}, 0.5, 4, {9}, {7, 2}}, {3, {5, 6}}}, 1);
+  store.keep("large", {{1, std::vector<double>(512)}}, 1);
   EXPECT_FALSE(store.find("cheap"));
+  EXPECT_FALSE(store.find("large"));
   EXPECT_TRUE(store.find("first"));
   const Expectations found = store.find("second").value_or(Expectations(2));
   EXPECT_EQ(std::tie(found[0].tensor, found[0].typical, found[0].first, found[0].indices, found[0].projection.group),
