@@ -53,12 +53,19 @@ double trial_seconds(Device& device, const std::function<void()>& run, double to
   return best;
 }
 
+/// Rests for as long as the trial worked, and returns the seconds of rest.
+double rest_after(const Stopwatch& trial) {
+  constexpr double kMostRest = 0.02;
+  const std::chrono::duration<double> rest(std::min(trial.seconds(), kMostRest));
+  return seconds_of([&] { std::this_thread::sleep_for(rest); });
+}
+
 /// A candidate's time in its trial, and its place in the task.
 using Trial = std::pair<double, std::size_t>;
 
 /// A trial of a short kernel is too brief to tell near ties apart, and the kernel may settle into another speed when it
 /// repeats for longer. So the first few are timed again, in replays as long as those of the measurement.
-void play_off(Device& device, const TuningTask& task, std::vector<Trial> trials) {
+void play_off(Device& device, const TuningTask& task, std::vector<Trial> trials, bool rests) {
   constexpr double kShortKernel = 1e-4;
   constexpr double kNearTie = 1.05;
   constexpr std::size_t kMostFinalists = 3;
@@ -71,19 +78,14 @@ void play_off(Device& device, const TuningTask& task, std::vector<Trial> trials)
   for (const auto& [trial, index] : trials) {
     task.build(index);
     const Replay replay = record(device, task.run, launches);
+    const Stopwatch watch;
     const double seconds = median({replay.run_seconds(), replay.run_seconds(), replay.run_seconds()}) / launches;
+    if (rests) rest_after(watch);
     std::clog << "  " << task.names[index] << ": " << seconds * 1e6 << " us in the play-off\n";
     if (seconds >= best) continue;
     task.keep();
     best = seconds;
   }
-}
-
-/// Rests for as long as the trial worked, and returns the seconds of rest.
-double rest_after(const Stopwatch& trial) {
-  constexpr double kMostRest = 0.02;
-  const std::chrono::duration<double> rest(std::min(trial.seconds(), kMostRest));
-  return seconds_of([&] { std::this_thread::sleep_for(rest); });
 }
 
 /// Decides which candidates drop out, and remembers why.
@@ -155,7 +157,7 @@ void keep_fastest(Device& device, const TuningTask& task, BackendRole role, Tuni
     });
   }
   if (!best) attempts.give_up();
-  if (care.plays_off) play_off(device, task, trials);
+  if (care.plays_off) play_off(device, task, trials, care.rests);
 }
 
 void VariantCoverage::keep_next(Device& device, const TuningTask& task, BackendRole role) {

@@ -11,9 +11,9 @@
 
 namespace bench {
 
-/// From this much work on, a GPU that runs one trial after another lowers its clock, and the later candidates would
-/// lose by up to a quarter.
-inline constexpr double kFlopsThatHeat = 1.2e11;
+/// From this much work on, a GPU that runs one trial after another lowers its clock. The later candidates, and the
+/// timing that follows, would lose up to a quarter. Tensor cores draw more power.
+inline double flops_that_heat(Precision precision) { return below_fp32(precision) ? 1e10 : 1.2e11; }
 
 struct TuningCare {
   bool rests = false;      ///< The device idles after each trial.
