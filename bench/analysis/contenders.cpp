@@ -95,9 +95,8 @@ void warn_of_run(const Contender& machine, const std::string& gpu_time, std::vec
   if (host.busy && (!machine.timings.uses_gpu() || gpu_time != "device"))
     warnings.push_back(fmt::format("The host was busy during the run on {}.", machine.label));
   if (host.shares_cores() && !machine.timings.uses_gpu()) {
-    warnings.push_back(
-        fmt::format("The threads of {} shared cores. With a core each, it could be up to {:.1f} times as fast.",
-                    machine.label, host.crowding.value_or(1)));
+    warnings.push_back(fmt::format("The threads of {} shared cores. On whole cores it may be {:.1f} times as fast.",
+                                   machine.label, host.crowding.value_or(1)));
   }
   const CpuFacts& cpu = context.machine.cpu;
   if (!machine.timings.uses_gpu() && (context.settings.threads < cpu.threads || context.settings.isa != cpu.isa)) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "bench/records/host_state.hpp"
 #include "bench/support/mapped.hpp"
 
 namespace bench {
@@ -45,7 +46,7 @@ Estimate of_host_clock(const CaseResult& result, TimeOf which) {
   }
   const bool has_samples = !values.empty();
   if (!has_samples) values = times(result, which);
-  const double value = quantile(values, has_samples ? 0.25 : 0.5);
+  const double value = quantile(values, has_samples ? kQuietSamples : 0.5);
   const double seen = kReachOfSpread * spread_of(values);
   if (!result.on_gpu()) return {value, std::hypot(kCpuFloor.shared, load), std::hypot(kCpuFloor.own, seen)};
   const Estimate device = of_device_clock(result);

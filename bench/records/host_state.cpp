@@ -18,7 +18,7 @@ std::optional<double> slowdown_of(std::span<const CaseResult> cases, std::option
         if (const std::optional<double> time = sample.*probe) probes.push_back(*time);
       }
     }
-    if (probes.size() >= kLeastProbes) slowdowns.push_back(quantile(probes, 0.75) / quantile(probes, 0.1));
+    if (probes.size() >= kLeastProbes) slowdowns.push_back(quantile(probes, 0.75) / quantile(probes, kQuietSamples));
   }
   return slowdowns.empty() ? std::nullopt : std::optional(std::round(100 * median(slowdowns)) / 100);
 }
@@ -37,7 +37,7 @@ std::optional<double> crowding_of(std::span<const CaseResult> cases) {
     }
   }
   if (alone.size() < kLeastProbes) return std::nullopt;
-  return std::round(100 * median(together) / quantile(alone, 0.05)) / 100;
+  return std::round(100 * quantile(together, kQuietSamples) / std::ranges::min(alone)) / 100;
 }
 
 }  // namespace

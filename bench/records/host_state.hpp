@@ -14,15 +14,17 @@ struct HostState {
   std::optional<double> arithmetic_slowdown;
   std::optional<double> memory_slowdown;
   std::optional<double> launch_slowdown;
-  /// How much longer arithmetic usually took on all threads than it took on one alone at its best. Unlike the
-  /// slowdowns, it shows a shortage of cores that lasts for the whole run.
+  /// How much longer arithmetic took on all threads in the quiet samples than on one alone at its best. Unlike the
+  /// slowdowns, it shows a shortage of cores that lasts for the whole run, and so is in the figures.
   std::optional<double> crowding;
   bool busy = false;
 
   /// Whether the crowding is above what a lone core's higher clock explains.
-  [[nodiscard]] bool shares_cores() const { return crowding >= 1.6; }
+  [[nodiscard]] bool shares_cores() const { return crowding >= 1.5; }
 };
 
+/// A busy host only adds time, so a time on its clock is this quantile of the samples.
+inline constexpr double kQuietSamples = 0.1;
 inline constexpr double kBusyLoad = 0.1;
 inline constexpr double kBusySlowdown = 1.3;
 

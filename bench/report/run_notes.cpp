@@ -61,9 +61,10 @@ void append_host_state(std::span<const CaseResult> cases, std::vector<std::strin
   const std::optional<HostState> host = host_state(cases);
   if (!host) return;
   if (host->shares_cores()) {
-    lines.push_back(
-        fmt::format("The CPU's threads share cores. With a core each, it could be up to {:.1f} times as fast.",
-                    host->crowding.value_or(1)));
+    lines.push_back(fmt::format(
+        "The CPU's threads shared cores, which no range covers. On whole cores it may be {:.1f} times as fast.",
+        host->crowding.value_or(1)));
+    return;
   }
   if (!host->busy) return;
   const auto [slowdown, probe] = std::max({std::pair(host->arithmetic_slowdown.value_or(1), "arithmetic"),

@@ -12,8 +12,9 @@ def rounded(number):
 
 
 def figure(one_round, key):
-    """The lower quartile of its samples."""
-    return rounded(statistics.quantiles([sample[key] for sample in one_round["samples"]], method="inclusive")[0])
+    """The tenth percentile of its samples."""
+    times = [sample[key] for sample in one_round["samples"]]
+    return rounded(statistics.quantiles(times, n=10, method="inclusive")[0])
 
 
 class Studies(FakeTest):

@@ -48,7 +48,7 @@ TEST(Ranking, WarnsOfACpuWhoseThreadsSharedCores) {
   const Texts warnings = rank(files, {}).warnings;
   ASSERT_EQ(warnings.size(), 1U);
   EXPECT_TRUE(warnings[0].starts_with("The threads of Halved")) << warnings[0];
-  EXPECT_TRUE(warnings[0].ends_with("up to 2.0 times as fast.")) << warnings[0];
+  EXPECT_TRUE(warnings[0].ends_with("may be 2.0 times as fast.")) << warnings[0];
 }
 
 TEST(Ranking, WeighsByTheWorkloadAndThePrice) {

@@ -76,9 +76,35 @@ TEST(Host, NamesThreadsThatShareCoresForAWholeRun) {
     }
     return printed(result_of({result}));
   };
-  EXPECT_TRUE(says(printed_with(2.5), "threads share cores. With a core each, it could be up to 2.5 times as fast"));
+  EXPECT_TRUE(
+      says(printed_with(2.5), "shared cores, which no range covers. On whole cores it may be 2.5 times as fast"));
   EXPECT_FALSE(says(printed_with(2.5), "busy"));
-  EXPECT_FALSE(says(printed_with(1.3), "share cores"));
+  EXPECT_FALSE(says(printed_with(1.3), "shared cores"));
+}
+
+TEST(Host, IsCrowdedOnlyWhereNoSampleHadWholeCores) {
+  const auto crowding = [](int quiet_samples) {
+    std::vector<double> samples(20, 200);
+    std::fill_n(samples.begin(), quiet_samples, 100);
+    CaseResult result = sampled("add/n:1/fp32/eigen", samples);
+    // Neighbours slow the lone thread too, nearly always.
+    for (Sample& sample : result.rounds[0].samples) sample.lone_probe = 180;
+    result.rounds[0].samples.back().lone_probe = 100;
+    const HostState host = host_state({&result, 1}).value_or(HostState{});
+    EXPECT_EQ(estimate(result, real_time).value, 100 * host.crowding.value_or(0));
+    return host.crowding;
+  };
+  EXPECT_EQ(crowding(0), 2);
+  EXPECT_EQ(crowding(3), 1);
+}
+
+TEST(Host, TakesOneLineOfTheAnswer) {
+  CaseResult result = sampled("add/n:1/fp32/eigen", {200, 200, 200, 200, 200, 300, 300, 300, 300, 300});
+  const std::string busy = printed(result_of({result}));
+  for (Sample& sample : result.rounds[0].samples) sample.lone_probe = 100;
+  const std::string crowded = printed(result_of({result}));
+  EXPECT_TRUE(says(busy, "was busy") && says(crowded, "shared cores"));
+  EXPECT_EQ(std::ranges::count(crowded, '\n'), std::ranges::count(busy, '\n'));
 }
 
 TEST(Host, IsBusyWhereItsProbesVary) {
