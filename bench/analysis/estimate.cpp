@@ -18,12 +18,16 @@ constexpr Floor kDeviceFloor{0.007, 0.015};
 constexpr Floor kCpuFloor{0.18, 0.10};
 constexpr Floor kLaunchFloor{0.18, 0.10};  // For the part of a GPU's call that is the host's work.
 
-constexpr double kReachOfSpread = 1.0;
-
 /// How much the values differ among themselves, in the sense of a standard deviation of their logarithms.
 double spread_of(const std::vector<double>& values) {
   constexpr double kDeviationsBetweenQuartiles = 1.35;
   return std::log(quantile(values, 0.75) / quantile(values, 0.25)) / kDeviationsBetweenQuartiles;
+}
+
+/// The same from the faster half alone, since how slow the slow spells were says nothing of the quiet samples.
+double quiet_spread_of(const std::vector<double>& samples) {
+  constexpr double kDeviationsToMedian = 1.28;
+  return std::log(median(samples) / quantile(samples, kQuietSamples)) / kDeviationsToMedian;
 }
 
 Estimate of_device_clock(const CaseResult& result) {
@@ -47,7 +51,7 @@ Estimate of_host_clock(const CaseResult& result, TimeOf which) {
   const bool has_samples = !values.empty();
   if (!has_samples) values = times(result, which);
   const double value = quantile(values, has_samples ? kQuietSamples : 0.5);
-  const double seen = kReachOfSpread * spread_of(values);
+  const double seen = has_samples ? quiet_spread_of(values) : spread_of(values);
   if (!result.on_gpu()) return {value, std::hypot(kCpuFloor.shared, load), std::hypot(kCpuFloor.own, seen)};
   const Estimate device = of_device_clock(result);
   const double host_share = std::clamp(1 - device.value / value, 0.0, 1.0);

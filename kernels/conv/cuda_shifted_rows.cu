@@ -34,6 +34,15 @@ __device__ __forceinline__ void store_strip(const PaddedRun& run, const StoreRow
   }
 }
 
+/// Calls `work` with the first position and the first filter of each of this block's tiles.
+template <class Tile>
+__device__ __forceinline__ void for_each_tile(const PaddedRun& run, auto work) {
+  for (int tile = blockIdx.x; tile < run.tiles; tile += gridDim.x) {
+    const auto [down, across] = run.by_tiles_across.split(tile);
+    work(down * Tile::kRows, across * Tile::kColumns);
+  }
+}
+
 template <class Tile>
 using ReductionOf = StripReduction<Tile::kWarps, Tile::kAccumulators>;
 
@@ -44,12 +53,6 @@ __global__ __launch_bounds__((Loop::Tile::kWarps + 2) * kWarp,
                                                            const __grid_constant__ CUtensorMap filters,
                                                            StoreRows<Element> y) {
   using Tile = typename Loop::Tile;
-  const auto for_each_tile = [&](auto work) {
-    for (int tile = blockIdx.x; tile < run.tiles; tile += gridDim.x) {
-      const auto [down, across] = run.by_tiles_across.split(tile);
-      work(down * Tile::kRows, across * Tile::kColumns);
-    }
-  };
   const int warp = warp_in_block();
   Loop loop(run, kIsSplit ? blockIdx.y : 0, kIsSplit ? gridDim.y : 1);
   const ReductionOf<Tile> reduction(loop.spare_barrier(), loop.end());
@@ -62,7 +65,7 @@ __global__ __launch_bounds__((Loop::Tile::kWarps + 2) * kWarp,
   admit_next_kernel();
 
   if (warp < Tile::kWarps) {
-    for_each_tile([&](int position, int filter) {
+    for_each_tile<Tile>(run, [&](int position, int filter) {
       float4 sums[Tile::kAccumulators] = {};
       loop.multiply(sums);
       if (kIsSplit) {
@@ -77,9 +80,10 @@ __global__ __launch_bounds__((Loop::Tile::kWarps + 2) * kWarp,
     return;
   }
   if (warp == Tile::kWarps) {
-    if (ptx::is_elected()) for_each_tile([&](int position, int /*filter*/) { loop.load_stretches(x, position); });
+    if (ptx::is_elected())
+      for_each_tile<Tile>(run, [&](int position, int /*filter*/) { loop.load_stretches(x, position); });
   } else if (ptx::is_elected()) {
-    for_each_tile([&](int /*position*/, int filter) { loop.load_taps(filters, filter); });
+    for_each_tile<Tile>(run, [&](int /*position*/, int filter) { loop.load_taps(filters, filter); });
   }
   __syncwarp();
   if (kIsSplit) ptx::wait_in_cluster();
