@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "bench/analysis/day_spread.hpp"
+#include "bench/records/host_state.hpp"
 #include "bench/support/mapped.hpp"
 
 namespace bench {
@@ -25,6 +26,7 @@ constexpr double kSensitivityPrior = 0.02;  // Until the rounds show otherwise, 
 constexpr double kMostChanceErrors = 3;
 
 struct Evidence {
+  double old_time = 0;
   double shift = 0;  ///< Of the typical time.
   double least = 0;  ///< The shift's other readings lie between these two.
   double most = 0;
@@ -89,7 +91,7 @@ double sensitivity_of(std::initializer_list<const LogTimes*> samples) {
   return std::clamp(products / squares, 0.0, 1.0);
 }
 
-Evidence paired_evidence(const LogTimes& old, LogTimes shifts) {
+Evidence paired_evidence(double old_time, const LogTimes& old, LogTimes shifts) {
   const std::size_t count = std::min(old.times.size(), shifts.times.size());
   shifts.times.resize(count);
   shifts.loads.resize(old.loads.empty() || shifts.loads.empty() || count < 3 ? 0 : count);
@@ -100,7 +102,8 @@ Evidence paired_evidence(const LogTimes& old, LogTimes shifts) {
                                                     kMostChanceErrors * standard_deviation(shifts.loads);
   const std::vector<double> values = shifts.adjusted(adjusts ? sensitivity_of({&shifts}) : 0);
   const auto [least, most] = std::minmax({mean(values), median(values)});
-  return {median(values),
+  return {old_time,
+          median(values),
           least,
           most,
           sum_of_squares(values),
@@ -112,10 +115,41 @@ Evidence paired_evidence(const LogTimes& old, LogTimes shifts) {
 /// How much longer a GPU's call may take because the host is another, or launches more slowly today.
 double host_drift_of(const CasePair& pair, const Method& method, TimeOf time) {
   constexpr double kOtherHost = 2;
+  constexpr double kClearlySlower = 1.15;
   const std::optional<double> before = launch_probe_of(pair.old->rounds);
   const std::optional<double> after = launch_probe_of(pair.now->rounds);
-  const double slowdown = std::max(before && after ? *after / *before : 1, method.same_host ? 1 : kOtherHost);
-  return std::log1p(host_share_of(*pair.old, time) * (slowdown - 1));
+  const double probed = before && after ? *after / *before : 1;
+  const double of_share =
+      std::log1p(host_share_of(*pair.old, time) * (std::max(probed, method.same_host ? 1 : kOtherHost) - 1));
+  // Launches that hid behind the device's work can come to bound the whole call. They slow by about the square of the
+  // probe, part of which is a wait for the GPU.
+  return std::max(of_share, probed > kClearlySlower ? 2 * std::log(probed) : 0);
+}
+
+/// The logarithm of a reading in the quiet samples; nothing unless every round has it.
+std::optional<double> log_quiet(const CaseResult& result, auto reading) {
+  std::vector<double> values;
+  for (const Round& round : result.rounds) {
+    if (round.samples.empty()) return std::nullopt;
+    for (const Sample& sample : round.samples) {
+      const std::optional<double> value = sample.*reading;
+      if (!value) return std::nullopt;
+      values.push_back(*value);
+    }
+  }
+  return std::log(quantile(values, kQuietSamples));
+}
+
+/// Of the old run and the new, for a case on the CPU. Where slow spells fill most of every round, even the fastest
+/// round is slow, and only the quiet samples show the case's speed.
+std::optional<std::pair<double, double>> log_quiet(const CasePair& pair, auto reading) {
+  const std::optional<double> before = log_quiet(*pair.old, reading);
+  const std::optional<double> after = log_quiet(*pair.now, reading);
+  return !pair.old->on_gpu() && before && after ? std::optional(std::pair(*before, *after)) : std::nullopt;
+}
+
+std::pair<double, double> least_of(const std::vector<double>& old, const std::vector<double>& now) {
+  return {std::ranges::min(old), std::ranges::min(now)};
 }
 
 Evidence evidence_of(const CasePair& pair, const Method& method, TimeOf time) {
@@ -123,8 +157,10 @@ Evidence evidence_of(const CasePair& pair, const Method& method, TimeOf time) {
   const Calibration calibration = calibration_for(pair);
   const LogTimes old = log_times_of(*pair.old, time, calibration);
   const LogTimes now = log_times_of(*pair.now, time, calibration);
-  if (sampling == Sampling::alternating) return paired_evidence(old, now);
-  Evidence evidence{.squares = sum_of_squares(old.times) + sum_of_squares(now.times),
+  const double old_median = median(times(*pair.old, time));
+  if (sampling == Sampling::alternating) return paired_evidence(old_median, old, now);
+  Evidence evidence{.old_time = old_median,
+                    .squares = sum_of_squares(old.times) + sum_of_squares(now.times),
                     .degrees = static_cast<int>(old.times.size() + now.times.size()) - 2,
                     .weight = 1 / static_cast<double>(old.times.size()) + 1 / static_cast<double>(now.times.size())};
   if (sampling == Sampling::one_process || !depends_on_host(*pair.old) || time != real_time) {
@@ -134,14 +170,21 @@ Evidence evidence_of(const CasePair& pair, const Method& method, TimeOf time) {
     evidence.drift = drift;
     return evidence;
   }
-  evidence.shift = std::ranges::min(now.times) - std::ranges::min(old.times);
+  const auto [before, after] = log_quiet(pair, &Sample::call_time).value_or(least_of(old.times, now.times));
+  evidence.old_time = std::exp(before);
+  evidence.shift = after - before;
   double sensitivity = 0;
   if (!old.loads.empty() && !now.loads.empty()) {
     sensitivity = sensitivity_of({&old, &now});
-    evidence.drift = sensitivity * (std::ranges::min(now.loads) - std::ranges::min(old.loads));
+    const auto probes = calibration == &Round::read_time ? std::nullopt : log_quiet(pair, &Sample::arithmetic_probe);
+    const auto [old_load, new_load] = probes.value_or(least_of(old.loads, now.loads));
+    evidence.drift = sensitivity * (new_load - old_load);
     evidence.squares = sum_of_squares(old.adjusted(sensitivity)) + sum_of_squares(now.adjusted(sensitivity));
     if (evidence.degrees > 1) --evidence.degrees;
   }
+  // A thread that shares its core loses half of the core's caches too, which can cost as much again.
+  if (method.crowding && !pair.old->on_gpu())
+    evidence.drift = std::max(evidence.drift.value_or(0), 2 * std::log(*method.crowding));
   // Drift widens the interval and never moves the ratio. The mean has to agree, since one lucky round moves the
   // fastest.
   std::tie(evidence.least, evidence.most) =
@@ -206,6 +249,7 @@ Margin margin_of(const CasePair& pair, const Evidence& own, const Pool& pool, co
   }
   if (!of_rounds) return {kGpuLoneRoundAllowance};
   if (method.sampling == Sampling::alternating) return {*of_rounds};
+  if (method.crowding && !pair.old->on_gpu()) return {kClearChange};
   const DaySpread days = day_spread_of(*pair.old, time);
   return {std::hypot(*of_rounds, student_quantile(tail, std::numeric_limits<int>::max()) * days.deviation),
           kClearChange, days.centre};
@@ -254,11 +298,9 @@ std::vector<Change> estimate_changes(std::span<const CasePair> pairs, const Meth
     const double above =
         std::min(own.most - own.shift + margin.reach + std::max({0.0, -common_drift, -margin.usual_shift}),
                  margin.limit + std::max(0.0, -measured_drift));
-    const double old_time =
-        method.sampling == Sampling::separate && time == real_time ? typical_time(old) : median(times(old, time));
     const double ratio = std::exp(own.shift);
-    changes.push_back({old_time,
-                       old_time * ratio,
+    changes.push_back({own.old_time,
+                       own.old_time * ratio,
                        {ratio, ratio / std::exp(below), ratio * std::exp(above)},
                        std::exp(own.drift.value_or(pool.drift))});
   }

@@ -20,6 +20,7 @@ constexpr double kNotableDrift = 0.05;
 struct Weather {
   std::vector<double> clocks;
   std::vector<double> calibrations;
+  std::vector<double> launches;
   std::vector<double> reads;  ///< Comparable only within one case.
   std::set<std::string> throttles;
   int other_processes = 0;
@@ -29,6 +30,7 @@ struct Weather {
       for (const Round& round : (pair.*side)->rounds) {
         if (round.conditions.clock_mhz) clocks.push_back(*round.conditions.clock_mhz);
         if (round.calibration_time) calibrations.push_back(*round.calibration_time);
+        if (const std::optional<double> probe = launch_probe_of({&round, 1})) launches.push_back(*probe);
         if (round.read_time) reads.push_back(*round.read_time);
         throttles.insert(round.conditions.throttle_reasons.begin(), round.conditions.throttle_reasons.end());
         other_processes = std::max(other_processes, round.conditions.other_processes.value_or(0));
@@ -60,6 +62,7 @@ void note_weather(const Weather& old, const Weather& now, std::vector<std::strin
     notes.push_back(
         fmt::format("another process was on the GPU in the {} run", now.other_processes > 0 ? "new" : "old"));
   note_drift("the CPU's fixed calibration load", old.calibrations, now.calibrations, notes);
+  note_drift("a fixed set of launches", old.launches, now.launches, notes);
 }
 
 }  // namespace

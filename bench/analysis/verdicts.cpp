@@ -7,6 +7,7 @@
 
 #include "bench/analysis/differences.hpp"
 #include "bench/records/hardware.hpp"
+#include "bench/records/host_state.hpp"
 
 namespace bench {
 namespace {
@@ -55,12 +56,22 @@ TimeVerdict judge_outer_time(const CasePair& pair, TimeOf time, const Change& ch
   return {change, slow, is_slower, is_slower && verdict != Verdict::slower, is_slower || is_near || slow.count > 0};
 }
 
+std::optional<double> new_crowding(const Result& old, const Result& now) {
+  constexpr double kClearlyMore = 1.3;
+  const HostState before = host_state(old.cases).value_or(HostState{});
+  const HostState after = host_state(now.cases).value_or(HostState{});
+  if (!before.crowding || !after.crowding || !after.shares_cores()) return std::nullopt;
+  const double ratio = *after.crowding / *before.crowding;
+  return ratio >= kClearlyMore ? std::optional(ratio) : std::nullopt;
+}
+
 class Judge {
  public:
   Judge(const Result& old, const Result& now, const Thresholds& thresholds)
       : old_(&old.context),
         now_(&now.context),
         thresholds_(&thresholds),
+        crowding_(new_crowding(old, now)),
         obstacles_{why_not_comparable(*old_, *now_, false), why_not_comparable(*old_, *now_, true)} {
     // The same machine without its GPU has lost it. To pass over that would hide a dead driver.
     if (old_->machine.gpu && !now_->machine.gpu && same_cpu(old_->machine, now_->machine)) obstacles_[1].clear();
@@ -97,7 +108,8 @@ class Judge {
   }
 
   void weigh_pairs(Comparison& comparison) const {
-    const Method method{comparison.sampling, comparison.foreign_noise, same_cpu(old_->machine, now_->machine)};
+    const Method method{comparison.sampling, comparison.foreign_noise, same_cpu(old_->machine, now_->machine),
+                        crowding_};
     const std::vector<Change> changes = estimate_changes(pairs_, method);
     for (std::size_t i = 0; i < changes.size(); ++i) {
       Judgement& judgement = comparison.cases[positions_[i]];
@@ -115,6 +127,8 @@ class Judge {
     }
     for (std::size_t i = 0; i < pairs_.size(); ++i) explain(pairs_[i], comparison.cases[positions_[i]]);
     comparison.notes = run_differences(*old_, *now_, pairs_);
+    if (crowding_ && method.sampling == Sampling::separate)
+      comparison.notes.emplace_back("the CPU's threads shared cores in the new run, which can hide a large slowdown");
   }
 
  private:
@@ -152,6 +166,7 @@ class Judge {
   const Context* old_;
   const Context* now_;
   const Thresholds* thresholds_;
+  std::optional<double> crowding_;
   std::array<std::string, 2> obstacles_;  ///< For the CPU's cases, and the GPU's.
   std::vector<CasePair> pairs_;
   std::vector<std::size_t> positions_;

@@ -65,8 +65,43 @@ TEST(BlindSpots, ASlowerHostExcusesItsShareOfACall) {
   const CaseResult old = probed(gpu_case(3, 12, 30), 50);
   EXPECT_EQ(judged(old, probed(gpu_case(3, 24, 42), 50)).verdict, Verdict::slower);
   EXPECT_EQ(judged(old, probed(gpu_case(3, 24, 42), 110)).verdict, Verdict::same);
+  // Launches that hid behind the device's work come out on a slower host.
+  const CaseResult hidden = probed(gpu_case(1000, 1280, 1500), 21);
+  EXPECT_EQ(judged(hidden, probed(gpu_case(1000, 2200, 2420), 21)).verdict, Verdict::slower);
+  EXPECT_EQ(judged(hidden, probed(gpu_case(1000, 2200, 2420), 29)).verdict, Verdict::same);
+  EXPECT_EQ(judged(hidden, probed(gpu_case(1000, 4400, 4620), 29)).verdict, Verdict::slower);
   EXPECT_EQ(compare(result_of({old}), result_on("other", "GPU", {gpu_case(3, 24, 42)}), Thresholds()).cases[0].verdict,
             Verdict::same);
+}
+
+/// Three rounds, each with these samples. The probe on all threads takes `crowding` times as long as on one.
+CaseResult cpu_case(const std::vector<double>& samples, double crowding = 1) {
+  CaseResult entry = timed("a/eigen", std::vector(3, median(samples)));
+  for (Round& round : entry.rounds) {
+    round.calibration_time = 50 * crowding;
+    for (const double time : samples)
+      round.samples.push_back({.call_time = time, .arithmetic_probe = 50 * crowding, .lone_probe = 50});
+  }
+  return entry;
+}
+
+TEST(BlindSpots, ACpuCaseIsJudgedByItsQuietSamples) {
+  const CaseResult old = cpu_case({100, 100, 100, 100, 100});
+  EXPECT_EQ(judged(old, cpu_case({220, 100, 220, 220, 220})).verdict, Verdict::same);
+  const Judgement slowed = judged(old, cpu_case({330, 150, 330, 330, 330}));
+  EXPECT_EQ(slowed.verdict, Verdict::slower);
+  EXPECT_NEAR(slowed.change.value_or(Change{}).new_time, 150, 1e-9);
+}
+
+TEST(BlindSpots, SharedCoresExcuseMuchButNotAll) {
+  const auto compared = [](double old_crowding, double time) {
+    return compare(result_of({cpu_case(std::vector(5, 100.0), old_crowding)}),
+                   result_of({cpu_case(std::vector(5, time), 1.8)}), Thresholds());
+  };
+  EXPECT_EQ(compared(1, 480).cases.at(0).verdict, Verdict::inconclusive);
+  EXPECT_TRUE(compared(1, 480).notes.back().starts_with("the CPU's threads shared cores in the new run"));
+  EXPECT_EQ(compared(1, 1000).cases.at(0).verdict, Verdict::slower);
+  EXPECT_EQ(compared(1.8, 150).cases.at(0).verdict, Verdict::slower);
 }
 
 TEST(BlindSpots, AMuchLargerErrorIsReported) {
