@@ -116,7 +116,7 @@ class Judge {
       const double threshold = judgement.threshold.value_or(0);
       judgement.change = changes[i];
       judgement.verdict = verdict_of(changes[i].ratio, threshold);
-      if (judgement.verdict != Verdict::slower)
+      if (judgement.verdict != Verdict::slower && (judgement.on_gpu || !crowding_))
         judgement.slow_rounds = find_slow_rounds(pairs_[i], real_time, threshold);
       if (judgement.slow_rounds.are_a_good_part()) judgement.verdict = Verdict::slower;
       if (method.sampling != Sampling::one_process) judgement.less_exact = error_growth_of(pairs_[i]);
