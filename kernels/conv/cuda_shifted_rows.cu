@@ -34,6 +34,15 @@ __device__ __forceinline__ void store_strip(const PaddedRun& run, const StoreRow
   }
 }
 
+template <class Tile, class Element>
+__device__ __forceinline__ void store_tile(const PaddedRun& run, const StoreRows<Element>& y,
+                                           float4 (&sums)[Tile::kAccumulators], int position, int filter) {
+  fragments_to_accumulators(sums);
+#pragma unroll
+  for (int strip = 0; strip < Tile::kDown; ++strip)
+    store_strip<Tile::kAcross>(run, y, sums + strip * Tile::kAcross, position + Tile::strip_row(strip), filter);
+}
+
 /// Calls `work` with the first position and the first filter of each of this block's tiles.
 template <class Tile>
 __device__ __forceinline__ void for_each_tile(const PaddedRun& run, auto work) {
@@ -72,10 +81,7 @@ __global__ __launch_bounds__((Loop::Tile::kWarps + 2) * kWarp,
         ptx::wait_in_cluster();
         if (!reduction.gather(warp, sums)) return;
       }
-      fragments_to_accumulators(sums);
-#pragma unroll
-      for (int strip = 0; strip < Tile::kDown; ++strip)
-        store_strip<Tile::kAcross>(run, y, sums + strip * Tile::kAcross, position + Tile::strip_row(strip), filter);
+      store_tile<Tile>(run, y, sums, position, filter);
     });
     return;
   }
