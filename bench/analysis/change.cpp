@@ -148,10 +148,6 @@ std::optional<std::pair<double, double>> log_quiet(const CasePair& pair, auto re
   return !pair.old->on_gpu() && before && after ? std::optional(std::pair(*before, *after)) : std::nullopt;
 }
 
-std::pair<double, double> least_of(const std::vector<double>& old, const std::vector<double>& now) {
-  return {std::ranges::min(old), std::ranges::min(now)};
-}
-
 Evidence evidence_of(const CasePair& pair, const Method& method, TimeOf time) {
   const Sampling sampling = method.sampling;
   const Calibration calibration = calibration_for(pair);
@@ -170,26 +166,29 @@ Evidence evidence_of(const CasePair& pair, const Method& method, TimeOf time) {
     evidence.drift = drift;
     return evidence;
   }
-  const auto [before, after] = log_quiet(pair, &Sample::call_time).value_or(least_of(old.times, now.times));
+  const auto [before, after] =
+      log_quiet(pair, &Sample::call_time).value_or(std::pair(std::ranges::min(old.times), std::ranges::min(now.times)));
   evidence.old_time = std::exp(before);
   evidence.shift = after - before;
+  const double of_fastest = std::ranges::min(now.times) - std::ranges::min(old.times);
+  double drift_of_fastest = 0;
   double sensitivity = 0;
   if (!old.loads.empty() && !now.loads.empty()) {
     sensitivity = sensitivity_of({&old, &now});
     const auto probes = calibration == &Round::read_time ? std::nullopt : log_quiet(pair, &Sample::arithmetic_probe);
-    const auto [old_load, new_load] = probes.value_or(least_of(old.loads, now.loads));
-    evidence.drift = sensitivity * (new_load - old_load);
+    drift_of_fastest = sensitivity * (std::ranges::min(now.loads) - std::ranges::min(old.loads));
+    evidence.drift = probes ? sensitivity * (probes->second - probes->first) : drift_of_fastest;
     evidence.squares = sum_of_squares(old.adjusted(sensitivity)) + sum_of_squares(now.adjusted(sensitivity));
     if (evidence.degrees > 1) --evidence.degrees;
   }
   // A thread that shares its core loses half of the core's caches too, which can cost as much again.
   if (method.crowding && !pair.old->on_gpu())
     evidence.drift = std::max(evidence.drift.value_or(0), 2 * std::log(*method.crowding));
-  // Drift widens the interval and never moves the ratio. The mean has to agree, since one lucky round moves the
-  // fastest.
+  // Drift widens the interval and never moves the ratio. The fastest round and the mean have to agree, since luck
+  // moves the quiet end.
   std::tie(evidence.least, evidence.most) =
-      std::minmax({evidence.shift, evidence.shift - evidence.drift.value_or(0),
-                   mean(now.adjusted(sensitivity)) - mean(old.adjusted(sensitivity))});
+      std::minmax({evidence.shift, evidence.shift - evidence.drift.value_or(0), of_fastest,
+                   of_fastest - drift_of_fastest, mean(now.adjusted(sensitivity)) - mean(old.adjusted(sensitivity))});
   return evidence;
 }
 

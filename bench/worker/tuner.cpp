@@ -88,6 +88,24 @@ void play_off(Device& device, const TuningTask& task, std::vector<Trial> trials,
   }
 }
 
+/// One stall of the host can spoil a trial, and all rounds would then run on fewer threads than is best. The likely
+/// winners are listed first, so only those before the winner are tried again.
+void retry_losers(Device& device, const TuningTask& task, std::span<const Trial> trials) {
+  constexpr double kHopeless = 8;
+  const auto winner = std::ranges::min_element(trials);
+  double best = winner->first;
+  double loading = 0;
+  for (const auto& [earlier, index] : std::span(trials.begin(), winner)) {
+    if (earlier > kHopeless * best) continue;
+    task.build(index);
+    const double seconds = trial_seconds(device, task.run, best, loading);
+    std::clog << "  " << task.names[index] << ": " << seconds * 1e6 << " us at the second try\n";
+    if (seconds >= best) continue;
+    task.keep();
+    best = seconds;
+  }
+}
+
 /// Decides which candidates drop out, and remembers why.
 class Attempts {
  public:
@@ -157,6 +175,7 @@ void keep_fastest(Device& device, const TuningTask& task, BackendRole role, Tuni
     });
   }
   if (!best) attempts.give_up();
+  if (care.retries) retry_losers(device, task, trials);
   if (care.plays_off) play_off(device, task, trials, care.rests);
 }
 

@@ -138,7 +138,8 @@ class Worker {
     }
     // A library may have to compile a candidate again to build it again, and its choices repeat as they are.
     const TuningCare care{.rests = request.gpu && work.flops >= flops_that_heat(problem.precision),
-                          .plays_off = request.gpu && backend.role != BackendRole::library};
+                          .plays_off = request.gpu && backend.role != BackendRole::library,
+                          .retries = !request.gpu};
     const Setup setup{.problem = problem,
                       .device = device_.get(),
                       .threads = settings.threads,

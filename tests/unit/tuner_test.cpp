@@ -103,6 +103,18 @@ TEST_F(Tuner, APlayOffSeesThatANarrowWinnerSlowsDown) {
   EXPECT_EQ(built, (std::vector<std::string>{"steady", "slow", "steady"}));
 }
 
+TEST_F(Tuner, ASecondTrialMakesUpForAStall) {
+  int builds = 0;
+  const Candidate stalled{"all threads", [&] { return taking("all threads", builds++ == 0 ? 3e-6 : 1e-6).build(); }};
+  const std::vector candidates{stalled, taking("one thread", 2e-6), taking("slow", 2.5e-6)};
+  EXPECT_EQ(fastest(candidates).algorithm, "one thread");
+  care.retries = true;
+  builds = 0;
+  built.clear();
+  EXPECT_EQ(fastest(candidates).algorithm, "all threads");
+  EXPECT_EQ(built, (std::vector<std::string>{"all threads", "one thread", "slow", "all threads"}));
+}
+
 TEST_F(Tuner, CoversALibrarysVariantsPastOneThatFails) {
   const Candidate failing{"bad", []() -> std::function<void()> { throw std::runtime_error("no plan"); }};
   const auto prepare = [&] { return fastest({failing, taking("b", 1e-6)}); };
