@@ -126,26 +126,31 @@ double host_drift_of(const CasePair& pair, const Method& method, TimeOf time) {
   return std::max(of_share, probed > kClearlySlower ? 2 * std::log(probed) : 0);
 }
 
-/// The logarithm of a reading in the quiet samples; nothing unless every round has it.
-std::optional<double> log_quiet(const CaseResult& result, auto reading) {
-  std::vector<double> values;
-  for (const Round& round : result.rounds) {
-    if (round.samples.empty()) return std::nullopt;
-    for (const Sample& sample : round.samples) {
-      const std::optional<double> value = sample.*reading;
-      if (!value) return std::nullopt;
-      values.push_back(*value);
-    }
-  }
-  return std::log(quantile(values, kQuietSamples));
+/// The logarithms of one figure in the two runs.
+struct OldAndNew {
+  double old = 0;
+  double now = 0;
+
+  [[nodiscard]] double shift() const { return now - old; }
+};
+
+OldAndNew least_of(const std::vector<double>& old, const std::vector<double>& now) {
+  return {std::ranges::min(old), std::ranges::min(now)};
 }
 
-/// Of the old run and the new, for a case on the CPU. Where slow spells fill most of every round, even the fastest
-/// round is slow, and only the quiet samples show the case's speed.
-std::optional<std::pair<double, double>> log_quiet(const CasePair& pair, auto reading) {
-  const std::optional<double> before = log_quiet(*pair.old, reading);
-  const std::optional<double> after = log_quiet(*pair.now, reading);
-  return !pair.old->on_gpu() && before && after ? std::optional(std::pair(*before, *after)) : std::nullopt;
+/// A reading in a CPU case's quiet samples; nothing unless all samples of every round have it. Where slow spells fill
+/// most of every round, even the fastest round is slow, and only these show the case's speed.
+std::optional<OldAndNew> quiet_of(const CasePair& pair, auto reading) {
+  const auto is_whole = [&](const Round& round) {
+    return !round.samples.empty() && sample_readings({&round, 1}, reading).size() == round.samples.size();
+  };
+  if (pair.old->on_gpu() || !std::ranges::all_of(pair.old->rounds, is_whole) ||
+      !std::ranges::all_of(pair.now->rounds, is_whole))
+    return std::nullopt;
+  const auto quiet = [&](const CaseResult* result) {
+    return std::log(quantile(sample_readings(result->rounds, reading), kQuietSamples));
+  };
+  return OldAndNew{quiet(pair.old), quiet(pair.now)};
 }
 
 Evidence evidence_of(const CasePair& pair, const Method& method, TimeOf time) {
@@ -166,18 +171,17 @@ Evidence evidence_of(const CasePair& pair, const Method& method, TimeOf time) {
     evidence.drift = drift;
     return evidence;
   }
-  const auto [before, after] =
-      log_quiet(pair, &Sample::call_time).value_or(std::pair(std::ranges::min(old.times), std::ranges::min(now.times)));
-  evidence.old_time = std::exp(before);
-  evidence.shift = after - before;
-  const double of_fastest = std::ranges::min(now.times) - std::ranges::min(old.times);
+  const OldAndNew fastest = least_of(old.times, now.times);
+  const OldAndNew typical = quiet_of(pair, &Sample::call_time).value_or(fastest);
+  evidence.old_time = std::exp(typical.old);
+  evidence.shift = typical.shift();
   double drift_of_fastest = 0;
   double sensitivity = 0;
   if (!old.loads.empty() && !now.loads.empty()) {
     sensitivity = sensitivity_of({&old, &now});
-    const auto probes = calibration == &Round::read_time ? std::nullopt : log_quiet(pair, &Sample::arithmetic_probe);
-    drift_of_fastest = sensitivity * (std::ranges::min(now.loads) - std::ranges::min(old.loads));
-    evidence.drift = probes ? sensitivity * (probes->second - probes->first) : drift_of_fastest;
+    const auto probes = calibration == &Round::read_time ? std::nullopt : quiet_of(pair, &Sample::arithmetic_probe);
+    drift_of_fastest = sensitivity * least_of(old.loads, now.loads).shift();
+    evidence.drift = probes ? sensitivity * probes->shift() : drift_of_fastest;
     evidence.squares = sum_of_squares(old.adjusted(sensitivity)) + sum_of_squares(now.adjusted(sensitivity));
     if (evidence.degrees > 1) --evidence.degrees;
   }
@@ -186,9 +190,9 @@ Evidence evidence_of(const CasePair& pair, const Method& method, TimeOf time) {
     evidence.drift = std::max(evidence.drift.value_or(0), 2 * std::log(*method.crowding));
   // Drift widens the interval and never moves the ratio. The fastest round and the mean have to agree, since luck
   // moves the quiet end.
-  std::tie(evidence.least, evidence.most) =
-      std::minmax({evidence.shift, evidence.shift - evidence.drift.value_or(0), of_fastest,
-                   of_fastest - drift_of_fastest, mean(now.adjusted(sensitivity)) - mean(old.adjusted(sensitivity))});
+  std::tie(evidence.least, evidence.most) = std::minmax(
+      {evidence.shift, evidence.shift - evidence.drift.value_or(0), fastest.shift(), fastest.shift() - drift_of_fastest,
+       mean(now.adjusted(sensitivity)) - mean(old.adjusted(sensitivity))});
   return evidence;
 }
 
@@ -267,12 +271,7 @@ double typical_time(const CaseResult& result) {
 }
 
 std::optional<double> launch_probe_of(std::span<const Round> rounds) {
-  std::vector<double> probes;
-  for (const Round& round : rounds) {
-    for (const Sample& sample : round.samples) {
-      if (sample.launch_probe) probes.push_back(*sample.launch_probe);
-    }
-  }
+  const std::vector<double> probes = sample_readings(rounds, &Sample::launch_probe);
   return probes.empty() ? std::nullopt : std::optional(median(probes));
 }
 

@@ -12,12 +12,7 @@ std::optional<double> slowdown_of(std::span<const CaseResult> cases, std::option
   constexpr std::size_t kLeastProbes = 3;
   std::vector<double> slowdowns;
   for (const CaseResult& result : cases) {
-    std::vector<double> probes;
-    for (const Round& round : result.rounds) {
-      for (const Sample& sample : round.samples) {
-        if (const std::optional<double> time = sample.*probe) probes.push_back(*time);
-      }
-    }
+    const std::vector<double> probes = sample_readings(result.rounds, probe);
     if (probes.size() >= kLeastProbes) slowdowns.push_back(quantile(probes, 0.75) / quantile(probes, kQuietSamples));
   }
   return slowdowns.empty() ? std::nullopt : std::optional(std::round(100 * median(slowdowns)) / 100);

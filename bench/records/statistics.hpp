@@ -27,6 +27,17 @@ inline double copy_time(const Round& round) { return std::max(round.call_time, r
 
 std::vector<double> times(const CaseResult& result, TimeOf time);
 
+/// One reading, such as `&Sample::launch_probe`, of every sample that has it.
+std::vector<double> sample_readings(std::span<const Round> rounds, auto reading) {
+  std::vector<double> values;
+  for (const Round& round : rounds) {
+    for (const Sample& sample : round.samples) {
+      if (const std::optional<double> value = sample.*reading) values.push_back(*value);
+    }
+  }
+  return values;
+}
+
 /// The median over the rounds that have this reading.
 std::optional<double> median_reading(const CaseResult& result, std::optional<double> Round::* reading);
 
