@@ -16,6 +16,7 @@
 #include "bench/report/escape.hpp"
 #include "bench/report/output.hpp"
 #include "bench/report/units.hpp"
+#include "bench/run/roofs.hpp"
 #include "bench/support/files.hpp"
 
 namespace bench {
@@ -67,13 +68,15 @@ StoredResult save_baseline(const Options& options) {
   Result result{make_context(options.selection, plan.inventory.settings, plan.inventory.machine), blank_results(jobs)};
   if (earlier != nullptr) updated_baseline(earlier->result, result);  // Refuses clashing settings before the wait.
   Runner runner(plan.inventory);
-  result.context.complete = run_rounds(runner, plan.inventory, jobs, plan.inventory.settings.rounds, result.cases);
+  RoofMeter roofs(plan.inventory, result, !options.no_roofs);
+  result.context.complete = run_rounds(runner, plan.inventory, jobs, plan.inventory.settings.rounds, result.cases,
+                                       {.after_round = [&] { roofs.after_round(); }});
   drop_unreached(result.cases);
   if (!result.context.complete || exit_code(result.cases) != kDone || count_measured(result) == 0) {
     warn("nothing was saved: a baseline needs a whole run, with a measured case and none that is wrong or failed");
     return {"", std::move(result)};
   }
-  add_roofs(options, plan.inventory, result);
+  roofs.finish();
   std::string path = store_baseline(options, result);
   return {std::move(path), std::move(result)};
 }

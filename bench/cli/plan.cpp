@@ -8,8 +8,6 @@
 #include "bench/doctor/gather.hpp"
 #include "bench/doctor/rules.hpp"
 #include "bench/machine/context.hpp"
-#include "bench/run/roofs.hpp"
-#include "bench/support/interruption.hpp"
 
 namespace bench {
 namespace {
@@ -74,10 +72,6 @@ void require_backends(const Options& options, const Inventory& inventory) {
     if (no_gpu == unavailable.end() || inventory.find(backend)->kind.device == DeviceKind::cpu)
       warn(fmt::format("skipping {}: {}", backend, reason));
   }
-}
-
-void add_roofs(const Options& options, const Inventory& inventory, Result& result) {
-  if (!options.no_roofs && stop_signal() == 0) result.context.roofs = measure_roofs(inventory, result);
 }
 
 }  // namespace bench

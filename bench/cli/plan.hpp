@@ -32,7 +32,4 @@ void inherit_settings(const Options& options, const Context& baseline, Inventory
 /// Takes over what a run from before an option existed had no choice in, unless the option is named.
 void inherit_former_ways(const Options& options, const Context& earlier, Inventory& inventory);
 
-/// Measures the roofs, unless the options or a stop signal say not to.
-void add_roofs(const Options& options, const Inventory& inventory, Result& result);
-
 }  // namespace bench

@@ -11,6 +11,7 @@
 #include "bench/machine/context.hpp"
 #include "bench/report/run_page.hpp"
 #include "bench/run/resume.hpp"
+#include "bench/run/roofs.hpp"
 #include "bench/support/files.hpp"
 #include "kernels/sdk/errors.hpp"
 
@@ -42,14 +43,17 @@ int run_on_one_device(const Options& options, Plan plan) {
   const auto file_text = [&](const Result& kept) {
     return render(kept, options.out_format, options.details, /*to_screen=*/false);
   };
-  RoundHooks hooks;
-  // A kill then costs at most one round.
-  if (!options.out.empty()) hooks.after_round = [&] { output.keep_progress(file_text(reached(result))); };
+  RoofMeter roofs(plan.inventory, result, shows_roofs(options) && !options.no_roofs);
+  const RoundHooks hooks{.after_round = [&] {
+    // A kill then costs at most one round.
+    if (!options.out.empty()) output.keep_progress(file_text(reached(result)));
+    roofs.after_round();
+  }};
   Runner runner(plan.inventory);
   result.context.complete = run_rounds(runner, plan.inventory, jobs, options.settings.rounds,
                                        std::span(result.cases).first(jobs.size()), hooks);
   result = reached(std::move(result));
-  if (shows_roofs(options)) add_roofs(options, plan.inventory, result);
+  roofs.finish();
 
   // The file goes first, since a closed pipe ends the program.
   const bool stored =

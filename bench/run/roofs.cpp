@@ -14,7 +14,8 @@
 namespace bench {
 namespace {
 
-/// One round of the first backend that can run it: the device's libraries, if `of_library`, and then its own.
+/// The best time in one round of the first backend that can run it: the device's libraries, if `of_library`, and then
+/// its own.
 std::optional<double> probe_time(Runner& runner, const Inventory& inventory, const Problem& problem, DeviceKind device,
                                  Task task, bool of_library = false) {
   std::vector<Case> cases = cases_of(problem, inventory);
@@ -22,7 +23,10 @@ std::optional<double> probe_time(Runner& runner, const Inventory& inventory, con
   for (const Case& each : cases) {
     const bool is_fit = each.kind.role == BackendRole::own || (of_library && each.kind.role == BackendRole::library);
     if (!is_fit || each.kind.device != device || each.implementation != each.backend) continue;
-    if (const Reply reply = runner.run({each, task}); reply.status == Status::measured) return reply.round.real_time;
+    const Reply reply = runner.run({each, task});
+    if (reply.status != Status::measured) continue;
+    const bool is_sampled = device == DeviceKind::cpu && !reply.round.samples.empty();
+    return is_sampled ? std::ranges::min(reply.round.samples, {}, &Sample::call_time).call_time : reply.round.real_time;
   }
   return std::nullopt;
 }
@@ -40,24 +44,32 @@ std::vector<Index> cache_sizes(const Inventory& inventory, DeviceKind device) {
   return sizes;
 }
 
-Roofs roofs_of(Runner& runner, const Inventory& inventory, DeviceKind device, const std::set<std::string>& precisions) {
+/// Raises each roof to what its load attains now.
+void raise_roofs(Roofs& roofs, const Inventory& inventory, DeviceKind device, const std::set<std::string>& precisions) {
+  Runner runner(inventory);
   const Machine& machine = inventory.machine;
   const bool on_gpu = device == DeviceKind::gpu;
-  Roofs roofs;
+  const auto bandwidth = [&](const std::string& name) -> std::optional<double> {
+    const Problem problem = parse_problem(name);
+    const auto time = probe_time(runner, inventory, problem, device, Task::measure);
+    return time ? std::optional(tensor_bytes(problem) / *time) : std::nullopt;
+  };
+  const auto add = [](Index floats) { return fmt::format("add/n:{}/fp32", std::max<Index>(floats, 1)); };
   // Three arrays of this many floats are six times the last cache level.
   const Index cache = on_gpu && machine.gpu ? machine.gpu->l2_bytes : last_level_cache_bytes(machine.cpu);
   const Index least = Index{1} << (on_gpu ? 26 : 24);
-  const auto bandwidth = [&](Index floats) -> std::optional<double> {
-    const Problem add = parse_problem(fmt::format("add/n:{}/fp32", std::max<Index>(floats, 1)));
-    const auto time = probe_time(runner, inventory, add, device, Task::measure);
-    return time ? std::optional(tensor_bytes(add) / *time) : std::nullopt;
-  };
-  roofs.gbytes_per_s = bandwidth(std::clamp(cache / 2, least, Index{1} << 26));
+  roofs.gbytes_per_s = std::max(roofs.gbytes_per_s, bandwidth(add(std::clamp(cache / 2, least, Index{1} << 26))));
   for (const Index bytes : cache_sizes(inventory, device)) {
-    // Three arrays of this many floats fill three eighths of the level.
-    if (const auto rate = bandwidth(bytes / 32)) roofs.caches.push_back({bytes, *rate});
+    // Either load fills three eighths of the level. A cache may be read faster than it is written.
+    const std::string reading = fmt::format("gemm/m:1/n:{}/k:384/trans:nt/fp32", std::max<Index>(bytes / 4096, 1));
+    const auto rate = std::max(bandwidth(add(bytes / 32)), bandwidth(reading));
+    if (!rate) continue;
+    auto level = std::ranges::lower_bound(roofs.caches, bytes, {}, &CacheRoof::bytes);
+    if (level == roofs.caches.end() || level->bytes != bytes) level = roofs.caches.insert(level, {bytes});
+    level->gbytes_per_s = std::max(level->gbytes_per_s, *rate);
   }
-  roofs.launch_time = probe_time(runner, inventory, parse_problem("add/n:1/fp32"), device, Task::measure);
+  if (const auto time = probe_time(runner, inventory, parse_problem(add(1)), device, Task::measure))
+    roofs.launch_time = std::min(*time, roofs.launch_time.value_or(*time));
   for (const std::string& precision : precisions) {
     // Tensor cores and a CPU's bf16 units are reached only through a library. Most cards are very slow in fp64.
     const bool of_library = on_gpu || below_fp32(parse_precision(precision).value_or(Precision::fp32));
@@ -67,35 +79,42 @@ Roofs roofs_of(Runner& runner, const Inventory& inventory, DeviceKind device, co
     const bool is_emulated = precision == "fp32e";
     const Problem product = parse_problem(
         fmt::format("gemm/m:{0}/n:{0}/k:{0}/trans:{1}/{2}", size, trans, is_emulated ? "fp16" : precision));
-    if (const auto time =
-            probe_time(runner, inventory, product, device, of_library ? Task::measure : Task::peak, of_library))
-      roofs.gflops[precision] = product.operation->work(product).flops / *time / (is_emulated ? 3 : 1);
+    const auto time =
+        probe_time(runner, inventory, product, device, of_library ? Task::measure : Task::peak, of_library);
+    if (!time) continue;
+    double& gflops = roofs.gflops[precision];
+    gflops = std::max(gflops, product.operation->work(product).flops / *time / (is_emulated ? 3 : 1));
   }
-  return roofs;
 }
 
 }  // namespace
 
-std::map<std::string, Roofs> measure_roofs(Inventory inventory, const Result& run) {
-  std::map<DeviceKind, std::set<std::string>> precisions;
-  for (const CaseResult& result : run.cases) {
+void RoofMeter::after_round() {
+  constexpr int kCpuTries = 3;
+  if (++rounds_ <= kCpuTries) measure(DeviceKind::cpu);
+}
+
+void RoofMeter::finish() { measure(DeviceKind::gpu); }
+
+void RoofMeter::measure(DeviceKind device) {
+  std::set<std::string> precisions;
+  for (const CaseResult& result : run_->cases) {
     const std::string precision = last_part(problem_of(result.name));
-    if (!result.rounds.empty() && parse_precision(precision)) precisions[result.kind().device].insert(precision);
+    if (!result.rounds.empty() && result.kind().device == device && parse_precision(precision))
+      precisions.insert(precision);
   }
-  const Settings& used = inventory.settings;
-  inventory.settings = {.threads = used.threads, .isa = used.isa, .device = used.device, .seed = used.seed};
-  std::map<std::string, Roofs> roofs;
+  if (!is_wanted_ || precisions.empty() || stop_signal() != 0) return;
+  const Settings& used = inventory_->settings;
+  Inventory plain = *inventory_;
+  plain.settings = {.threads = used.threads, .isa = used.isa, .device = used.device, .seed = used.seed};
   try {
     // The libraries set a GPU's roof, also where --backend left them out.
-    if (precisions.contains(DeviceKind::gpu) && !run.context.selection.backends.empty())
-      inventory = take_inventory(inventory.settings, {}, false);
-    Runner runner(inventory);
-    for (const auto& [device, wanted] : precisions)
-      roofs[to_string(device)] = roofs_of(runner, inventory, device, wanted);
+    if (device == DeviceKind::gpu && !run_->context.selection.backends.empty())
+      plain = take_inventory(plain.settings, {}, false);
+    raise_roofs(run_->context.roofs[to_string(device)], plain, device, precisions);
   } catch (const Interrupted&) {
-    return roofs;  // The run itself is still to be stored.
+    return;  // The run itself is still to be stored.
   }
-  return roofs;
 }
 
 }  // namespace bench

@@ -1,4 +1,5 @@
 #include <array>
+#include <atomic>
 #include <cstring>
 #include <limits>
 
@@ -10,12 +11,14 @@
 namespace bench::eigen {
 namespace {
 
-/// A team's fp32 FLOP/s on nothing but independent multiply-adds in registers.
+/// A team's fp32 FLOP/s on nothing but independent multiply-adds in registers. Its threads take the work in pieces, or
+/// one that shares its core would set the pace of all.
 double team_peak_flops(int threads) {
   constexpr int kChains = 12;
-  constexpr int kSteps = 100'000;
-  constexpr int kTries = 20;
-  const auto multiply_and_add = [](Member /*member*/) {
+  constexpr int kSteps = 5'000;
+  constexpr int kPiecesAThread = 40;
+  constexpr int kTries = 10;
+  const auto multiply_and_add = [] {
     volatile float opaque = 0.5F;
     const float factor = opaque;
     std::array<Lanes<float>, kChains> chains;
@@ -27,9 +30,14 @@ double team_peak_flops(int threads) {
     for (const Lanes<float>& chain : chains) opaque = std::min(factor, chain.sum());
   };
   double best = std::numeric_limits<double>::infinity();
-  for (int attempt = 0; attempt < kTries; ++attempt)
-    best = std::min(best, seconds_of([&] { run_team(threads, multiply_and_add); }));
-  return 2.0 * kChains * kSteps * kLanes<float> * threads / best;
+  for (int attempt = 0; attempt < kTries; ++attempt) {
+    std::atomic<int> pieces_left = kPiecesAThread * threads;
+    const auto take_pieces = [&](Member /*member*/) {
+      while (--pieces_left >= 0) multiply_and_add();
+    };
+    best = std::min(best, seconds_of([&] { run_team(threads, take_pieces); }));
+  }
+  return 2.0 * kChains * kSteps * kLanes<float> * kPiecesAThread * threads / best;
 }
 
 double share_of_fp32_rate(Precision precision) { return precision == Precision::fp64 ? 0.5 : 1; }
