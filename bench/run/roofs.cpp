@@ -44,6 +44,28 @@ std::vector<Index> cache_sizes(const Inventory& inventory, DeviceKind device) {
   return sizes;
 }
 
+/// GFLOP/s.
+std::optional<double> arithmetic_rate(Runner& runner, const Inventory& inventory, DeviceKind device,
+                                      const std::string& precision) {
+  const bool on_gpu = device == DeviceKind::gpu;
+  // Tensor cores and a CPU's bf16 units are reached only through a library.
+  const bool of_library = on_gpu || below_fp32(parse_precision(precision).value_or(Precision::fp32));
+  // Most cards are very slow in fp64. A CPU's matrix units may be fastest on what fits in its cores' own caches.
+  const auto sizes = on_gpu ? std::vector{precision == "fp64" ? 2048 : 4096} : std::vector{1024, 2048};
+  const char* trans = precision == "fp8" ? "nt" : "nn";  // The only one that most cards have in fp8.
+  // The fastest emulation of fp32 takes three products in fp16.
+  const bool is_emulated = precision == "fp32e";
+  std::optional<double> best;
+  for (const int size : sizes) {
+    const Problem product = parse_problem(
+        fmt::format("gemm/m:{0}/n:{0}/k:{0}/trans:{1}/{2}", size, trans, is_emulated ? "fp16" : precision));
+    const Task task = of_library ? Task::measure : Task::peak;
+    if (const auto time = probe_time(runner, inventory, product, device, task, of_library))
+      best = std::max(best.value_or(0), product.operation->work(product).flops / *time / (is_emulated ? 3 : 1));
+  }
+  return best;
+}
+
 /// Raises each roof to what its load attains now.
 void raise_roofs(Roofs& roofs, const Inventory& inventory, DeviceKind device, const std::set<std::string>& precisions) {
   Runner runner(inventory);
@@ -71,19 +93,8 @@ void raise_roofs(Roofs& roofs, const Inventory& inventory, DeviceKind device, co
   if (const auto time = probe_time(runner, inventory, parse_problem(add(1)), device, Task::measure))
     roofs.launch_time = std::min(*time, roofs.launch_time.value_or(*time));
   for (const std::string& precision : precisions) {
-    // Tensor cores and a CPU's bf16 units are reached only through a library. Most cards are very slow in fp64.
-    const bool of_library = on_gpu || below_fp32(parse_precision(precision).value_or(Precision::fp32));
-    const int size = precision == "fp64" || !on_gpu ? 2048 : 4096;
-    const char* trans = precision == "fp8" ? "nt" : "nn";  // The only one that most cards have in fp8.
-    // The fastest emulation of fp32 takes three products in fp16.
-    const bool is_emulated = precision == "fp32e";
-    const Problem product = parse_problem(
-        fmt::format("gemm/m:{0}/n:{0}/k:{0}/trans:{1}/{2}", size, trans, is_emulated ? "fp16" : precision));
-    const auto time =
-        probe_time(runner, inventory, product, device, of_library ? Task::measure : Task::peak, of_library);
-    if (!time) continue;
-    double& gflops = roofs.gflops[precision];
-    gflops = std::max(gflops, product.operation->work(product).flops / *time / (is_emulated ? 3 : 1));
+    if (const auto rate = arithmetic_rate(runner, inventory, device, precision))
+      roofs.gflops[precision] = std::max(roofs.gflops[precision], *rate);
   }
 }
 

@@ -89,7 +89,7 @@ __global__ __launch_bounds__(most_threads(Warp::kVectors),
     pass.store(at, result);
     pass.close(site, result);
   }
-  ptx::sync_cluster();  // No block may leave while its writes to the others are on their way.
+  ptx::meet_in_cluster();  // No block may leave while its writes to the others are on their way.
 }
 
 template <class Element>

@@ -27,8 +27,10 @@ struct PersistentProduct {
   [[nodiscard]] std::vector<Candidate> candidates(const Setup& setup, const std::string& label,
                                                   bool in_clusters) const {
     std::vector<Candidate> all;
-    for (const int2 cluster : in_clusters ? std::vector<int2>{{1, 2}, {2, 1}, {2, 2}} : std::vector<int2>{{1, 1}})
-      (add<kTiles>(setup, label, cluster, all), ...);
+    std::vector<int2> clusters = in_clusters ? std::vector<int2>{{1, 2}, {2, 1}, {2, 2}} : std::vector<int2>{{1, 1}};
+    // Only a band can be cut into four shares.
+    if (in_clusters && std::is_same_v<B, TmaBands<typename B::Element>>) clusters.push_back({1, 4});
+    for (const int2 cluster : clusters) (add<kTiles>(setup, label, cluster, all), ...);
     return all;
   }
 
@@ -62,6 +64,7 @@ struct PersistentProduct {
   template <WgmmaTile kTile>
   void add(const Setup& setup, const std::string& label, int2 cluster, std::vector<Candidate>& all) const {
     const bool is_cluster = cluster.x * cluster.y > 1;
+    if (kTile.columns % (kSwizzledLines * cluster.y) != 0) return;
     if (is_mostly_padding(sizes, cluster.y * kTile.rows, cluster.x * kTile.columns) && (is_cluster || !all.empty()))
       return;
     all.push_back({name(label, kTile, cluster), [=, *this] { return build<Pipeline<kTile>, false>(setup, cluster); }});
@@ -94,6 +97,8 @@ struct PersistentProduct {
     const int clusters = kStreams ? resident : std::clamp(resident / narrow(sizes.groups), 1, groups);
     grid.blocks = dim3(blocks * clusters, 1, sizes.groups);
     if (blocks == 1) grid.attribute = {};
+    const A left = in_shares_of(a, Stages::kRows / cluster.x);
+    const B right = in_shares_of(b, Stages::kColumns / cluster.y);
     if constexpr (kStreams) {
       constexpr int kMostParts = 8;  // One block adds up a tile's parts.
       const int last_wave = groups % clusters;
@@ -104,9 +109,11 @@ struct PersistentProduct {
       const Index stretch =
           ceil_div<Index>(indexable({std::max(last_wave, clusters / kMostParts + 1), schedule.slices}), clusters);
       schedule.stream_k = {groups - last_wave, narrow(stretch), partial_sums.data(), arrivals.data()};
-      return [=, *this, owned = std::pair(partial_sums, arrivals)] { launch_early(kernel, grid, schedule, a, b, c); };
+      return [=, *this, owned = std::pair(partial_sums, arrivals)] {
+        launch_early(kernel, grid, schedule, left, right, c);
+      };
     } else {
-      return [=, *this] { launch_early(kernel, grid, schedule, a, b, c); };
+      return [=, *this] { launch_early(kernel, grid, schedule, left, right, c); };
     }
   }
 };
@@ -118,6 +125,9 @@ PersistentProduct<A, B, TmaEpilogue<TmaOutput<Output>>> persistent(ProductSizes 
   return {sizes, a, b, {c, sizes.rows, sizes.columns, sizes.groups}};
 }
 
+// A lone warpgroup on a wide tile reads less of shared memory than two on a narrow one of the same area.
+inline constexpr WgmmaTile kTile64x128{64, 128, 1, 8};
+inline constexpr WgmmaTile kTile64x192{64, 192, 1, 6};
 inline constexpr WgmmaTile kTile128x64{128, 64, 2, 8};
 inline constexpr WgmmaTile kTile128x128{128, 128, 2, 6};
 inline constexpr WgmmaTile kTile128x192{128, 192, 2, 4};
@@ -125,9 +135,13 @@ inline constexpr WgmmaTile kTile128x256{128, 256, 2, 4};
 inline constexpr WgmmaTile kTile192x128{192, 128, 3, 4};
 inline constexpr WgmmaTile kTile256x64{256, 64, 2, 4};
 inline constexpr WgmmaTile kTile256x128{256, 128, 2, 4};
-// These need a b whose TMA tiles have 32 lines.
-inline constexpr WgmmaTile kTile128x96{128, 96, 2, 6};
+// These need b as TmaBands.
+inline constexpr WgmmaTile kTile64x160{64, 160, 1, 7};
+inline constexpr WgmmaTile kTile128x112{128, 112, 2, 6};
+inline constexpr WgmmaTile kTile128x144{128, 144, 2, 5};
 inline constexpr WgmmaTile kTile128x160{128, 160, 2, 5};
+inline constexpr WgmmaTile kTile128x176{128, 176, 2, 5};
+inline constexpr WgmmaTile kTile128x208{128, 208, 2, 4};
 inline constexpr WgmmaTile kTile128x224{128, 224, 2, 4};
 
 }  // namespace bench::gpu

@@ -18,7 +18,7 @@ namespace bench::gpu {
 /// What the tile scheduler deals out. A cluster computes one group of neighbouring tiles at a time, a tile to each
 /// block.
 struct TileSchedule {
-  int2 cluster;  ///< Blocks across (x) and down (y); each is 1 or 2.
+  int2 cluster;  ///< Blocks across (x) and down (y); each is 1 or 2, or there are 4 down.
   int groups_down, groups_across;
   /// The last tiles are moved back to start at this column (x) and row (y), since the TMA is slow outside a tensor.
   /// They compute a few results again.
@@ -70,11 +70,6 @@ __global__ __launch_bounds__((kPersistentThreads<Stages, Method>),
            min((group.x * schedule.cluster.x + place.x) * Stages::kColumns, schedule.last.x), part);
     }
   };
-  // No block may leave while another can still signal it.
-  const auto leave = [&] {
-    __syncwarp();
-    if (blocks > 1) ptx::sync_cluster();
-  };
 
   // Set up, while the kernel before this one ends.
   const int warp = warp_in_block();
@@ -85,15 +80,18 @@ __global__ __launch_bounds__((kPersistentThreads<Stages, Method>),
   }
   Stages pipeline(blocks);
   pipeline.initialize();
-  __syncwarp();
-  ptx::sync_cluster();
-  wait_for_earlier_kernels();
-  admit_next_kernel();
-  if (schedule.unless != nullptr && *schedule.unless != 0) return;
+  __syncthreads();
+  if (blocks > 1) ptx::meet_in_cluster();
+  if (schedule.unless != nullptr) {
+    wait_for_earlier_kernels();
+    if (*schedule.unless != 0) return;
+  }
 
   // Multiply and store, or load.
   if (warp < Stages::kWarps) {
     if constexpr (Method::kNeedsMoreRegisters) ptx::take_registers<232>();
+    wait_for_earlier_kernels();
+    admit_next_kernel();
     Epilogue epilogue(c, pipeline.end());
     for_each_tile([&](int row, int column, const TilePart& part) {
       float4 sums[Stages::kAccumulators] = {};
@@ -107,21 +105,24 @@ __global__ __launch_bounds__((kPersistentThreads<Stages, Method>),
                                                  column);
     });
     epilogue.wait();
-    leave();
   } else {
     if constexpr (Method::kNeedsMoreRegisters) ptx::give_up_registers<40>();
     if (warp == Stages::kWarps && ptx::is_elected()) {
+      const unsigned first_column = down == 4 ? 0b1111 : 1 + (1 << across);
       const MulticastGroup in_row(across, place.x, across == 1 ? 0 : 0b11 << (2 * place.y));
-      const MulticastGroup in_column(down, place.y, down == 1 ? 0 : (1 + (1 << across)) << place.x);
+      const MulticastGroup in_column(down, place.y, down == 1 ? 0 : first_column << place.x);
       for_each_tile([&](int row, int column, const TilePart& part) {
         const TileLoader<A, Stages::kRows> left(a, row, in_row);
         const TileLoader<B, Stages::kColumns> right(b, column, in_column);
 #pragma unroll 1
-        for (int slice = part.first_slice; slice < part.first_slice + part.slices; ++slice)
+        for (int slice = part.first_slice; slice < part.first_slice + part.slices; ++slice) {
+          // In the loop, or the compiler would put the divisions that find the tile behind it.
+          if (slice == part.first_slice) wait_for_earlier_kernels();
           pipeline.fill(left, right, slice * kTmaDepth<typename A::Element>);
+        }
       });
+      if (blocks > 1) pipeline.drain();
     }
-    leave();
   }
 }
 // NOLINTEND(readability-function-cognitive-complexity)

@@ -64,6 +64,9 @@ class Pipeline {
     right.load(to.address + kLeftBytes, to.barrier, k);
   }
 
+  /// For the producer thread, at its end. It keeps the block alive while the cluster's others can still signal it.
+  __device__ void drain() { ring_.drain(); }
+
   /// For a consumer warp, which must release each stage that it takes.
   __device__ __forceinline__ FullStage take() { return ring_.take(); }
 

@@ -90,7 +90,9 @@ void add_splits(const Setup& setup, const std::string& label, ProductSizes sizes
                                                ClusterReduction::inbox_bytes(Stages::kWarps * Stages::kAcross, splits)),
                       in_clusters(dim3(1, splits))};
       allow_shared_bytes(kernel, grid.shared_bytes);
-      return [=] { launch_early(kernel, grid, split, a, b, c); };
+      return [=, left = in_shares_of(a, kTile.rows), right = in_shares_of(b, kTile.columns)] {
+        launch_early(kernel, grid, split, left, right, c);
+      };
     };
     candidates.push_back(
         {label + "cluster split " + std::to_string(splits) + " of " + by(kTile.rows, kTile.columns), build});

@@ -65,6 +65,12 @@ class StageRing {
     return to;
   }
 
+  /// For the producer: waits until every stage is free.
+  __device__ void drain() {
+#pragma unroll 1
+    for (int i = 0; i < kStages; ++i, advance()) ptx::wait_for_phase(empty(stage_), phase_ ^ 1);
+  }
+
   /// For a consumer: waits until the next stage has arrived.
   __device__ __forceinline__ FullStage take() {
     ptx::wait_for_phase(full(stage_), phase_);

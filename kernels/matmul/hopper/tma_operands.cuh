@@ -10,7 +10,8 @@
 
 namespace bench::gpu {
 
-inline constexpr int kTmaTile = 64;  ///< The usual lines of a TMA tile, and its depth in fp16 and bf16.
+inline constexpr int kTmaTile = 64;       ///< The usual lines of a TMA tile, and its depth in fp16 and bf16.
+inline constexpr int kSwizzledLines = 8;  ///< The swizzle repeats after so many.
 inline constexpr int kTmaTileBytes = kTmaTile * kTmaRowBytes;
 
 /// The depth of a TMA tile, and so of a slice.
@@ -18,12 +19,12 @@ template <class Element>
 inline constexpr int kTmaDepth = kTmaRowBytes / sizeof(Element);
 
 /// An MN-major tile is square, since its lines too must span 128 bytes.
-template <class Stored, bool kKMajor, int kTileLines = kKMajor ? kTmaTile : kTmaDepth<Stored>>
+template <class Stored, bool kKMajor>
 struct TmaMatrix {
   using Element = Stored;
   using Line = int;
   static constexpr bool kIsKMajor = kKMajor;
-  static constexpr int kLines = kTileLines;
+  static constexpr int kLines = kKMajor ? kTmaTile : kTmaDepth<Stored>;
   static constexpr bool aligned = true;
 
   explicit TmaMatrix(const CUtensorMap& map) : map(map) {}
@@ -37,6 +38,27 @@ struct TmaMatrix {
 
   CUtensorMap map;
 };
+
+/// A K-major matrix whose TMA tiles are as tall as all that a block loads of a slice. One thread cannot start several
+/// loads in the time that the tensor cores take for a small slice.
+template <class Element>
+struct TmaBands : TmaMatrix<Element, true> {
+  explicit TmaBands(const MatrixOperand<Element>& factor) : TmaMatrix<Element, true>(factor), factor(factor) {}
+
+  MatrixOperand<Element> factor;
+};
+
+/// The operand for a kernel whose blocks each load so many lines: a multiple of kSwizzledLines, up to 256.
+template <class Operand>
+Operand in_shares_of(const Operand& operand, int /*lines*/) {
+  return operand;
+}
+
+template <class Element>
+TmaBands<Element> in_shares_of(TmaBands<Element> operand, int lines) {
+  operand.map = map_matrix(operand.factor.data, sizeof(Element), operand.factor.lines, operand.factor.depth, lines);
+  return operand;
+}
 
 /// The blocks of a cluster that need the same part of an operand. Each loads a share of it, and multicasts that to all.
 struct MulticastGroup {
@@ -70,6 +92,26 @@ class TileLoader {
   const Operand& operand_;
   MulticastGroup multicast_;
   typename Operand::Line lines_[kTmaTiles];
+};
+
+template <class Element, int kLines>
+class TileLoader<TmaBands<Element>, kLines> {
+ public:
+  __device__ TileLoader(const TmaBands<Element>& operand, int first_line, MulticastGroup multicast = {})
+      : operand_(operand),
+        first_line_(first_line),
+        share_(multicast.rank * kLines / multicast.count),
+        mask_(multicast.mask) {}
+
+  __device__ __forceinline__ void load(unsigned address, unsigned barrier, int k) const {
+    operand_.load({address + share_ * kTmaRowBytes, barrier, mask_}, first_line_ + share_, k);
+  }
+
+ private:
+  const TmaBands<Element>& operand_;
+  int first_line_;
+  int share_;  ///< This block's first line within the tile.
+  unsigned short mask_;
 };
 
 }  // namespace bench::gpu

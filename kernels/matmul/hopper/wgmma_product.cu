@@ -26,19 +26,22 @@ std::vector<Candidate> persistent_products(const Setup& setup, const std::string
   if (!is_hopper() || !rows_are_aligned(product.c, product.n)) return {};
   return with_layouts(product, [&]<bool kLeftIsKMajor, bool kRightIsKMajor>() {
     const ProductSizes sizes{product.m, product.n, product.k};
-    const TmaMatrix<Element, kLeftIsKMajor> a(product.a);
-    const TmaMatrix<Element, kRightIsKMajor> b(product.b);
+    const std::conditional_t<kLeftIsKMajor, TmaBands<Element>, TmaMatrix<Element, false>> a(product.a);
+    const std::conditional_t<kRightIsKMajor, TmaBands<Element>, TmaMatrix<Element, false>> b(product.b);
     const auto plain = persistent(sizes, a, b, product.c);
     std::vector<Candidate> candidates = joined(
         {plain.template candidates<kTile128x64, kTile128x128, kTile128x192, kTile128x256>(setup, label, in_clusters),
          plain.template stream_k<kTile128x256>(setup, label, in_clusters)});
+    const auto add = [&](const std::vector<Candidate>& more) { candidates = joined({candidates, more}); };
+    // Flat tiles serve a c that would not give every multiprocessor a large one.
+    const bool is_small = product.m * product.n < Index{multiprocessors()} * kTile128x256.rows * kTile128x256.columns;
+    if (is_small) add(plain.template candidates<kTile64x128>(setup, label, in_clusters));
     // To keep the build short, only the layout of a model's linear layers gets the kernels for awkward sizes.
     if constexpr (kLeftIsKMajor && kRightIsKMajor) {
-      candidates =
-          joined({candidates,
-                  persistent(sizes, a, TmaMatrix<Element, true, 32>(product.b), product.c)
-                      .template candidates<kTile128x96, kTile128x160, kTile128x224>(setup, label, in_clusters),
-                  in_clusters ? split_candidates(setup, label, sizes, a, b, product.c) : std::vector<Candidate>{}});
+      if (is_small) add(plain.template candidates<kTile64x160, kTile64x192>(setup, label, in_clusters));
+      add(plain.template candidates<kTile128x112, kTile128x144, kTile128x160, kTile128x176, kTile128x208, kTile128x224>(
+          setup, label, in_clusters));
+      if (in_clusters) add(split_candidates(setup, label, sizes, a, b, product.c));
     }
     return candidates;
   });

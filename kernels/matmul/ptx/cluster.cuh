@@ -33,6 +33,12 @@ __device__ __forceinline__ void wait_in_cluster() {
   BENCH_FROM_SM90(asm volatile("barrier.cluster.wait.aligned;" :: : "memory"));
 }
 
+/// Both halves at once. Unlike `sync_cluster`, it does not wait for the thread's writes to reach the L2.
+__device__ __forceinline__ void meet_in_cluster() {
+  arrive_in_cluster();
+  wait_in_cluster();
+}
+
 /// Arrives on the peer's copy of one of this block's barriers.
 __device__ __forceinline__ void arrive_at_peer(int peer, unsigned barrier) {
   BENCH_FROM_SM90(asm volatile(

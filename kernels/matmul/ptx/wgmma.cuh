@@ -35,15 +35,29 @@ __device__ __forceinline__ void wgmma_wait() {
   } else if constexpr (kColumns == 96) {                                                                               \
     FORM(96, BENCH_THIRTY(, 1, 2) BENCH_TEN(3) "%40,%41,%42,%43,%44,%45,%46,%47", 48, 49, 50, 51, 52, 53, 54,          \
          BENCH_8_FLOAT4S(0), BENCH_4_FLOAT4S(8))                                                                       \
+  } else if constexpr (kColumns == 112) {                                                                              \
+    FORM(112, BENCH_THIRTY(, 1, 2) BENCH_TEN(3) BENCH_TEN(4) "%50,%51,%52,%53,%54,%55", 56, 57, 58, 59, 60, 61, 62,    \
+         BENCH_8_FLOAT4S(0), BENCH_4_FLOAT4S(8), BENCH_FLOAT4(12), BENCH_FLOAT4(13))                                   \
   } else if constexpr (kColumns == 128) {                                                                              \
     FORM(128, BENCH_THIRTY(, 1, 2) BENCH_THIRTY(3, 4, 5) "%60,%61,%62,%63", 64, 65, 66, 67, 68, 69, 70,                \
          BENCH_8_FLOAT4S(0), BENCH_8_FLOAT4S(8))                                                                       \
+  } else if constexpr (kColumns == 144) {                                                                              \
+    FORM(144, BENCH_THIRTY(, 1, 2) BENCH_THIRTY(3, 4, 5) BENCH_TEN(6) "%70,%71", 72, 73, 74, 75, 76, 77, 78,           \
+         BENCH_8_FLOAT4S(0), BENCH_8_FLOAT4S(8), BENCH_FLOAT4(16), BENCH_FLOAT4(17))                                   \
   } else if constexpr (kColumns == 160) {                                                                              \
     FORM(160, BENCH_THIRTY(, 1, 2) BENCH_THIRTY(3, 4, 5) BENCH_TEN(6) "%70,%71,%72,%73,%74,%75,%76,%77,%78,%79", 80,   \
          81, 82, 83, 84, 85, 86, BENCH_8_FLOAT4S(0), BENCH_8_FLOAT4S(8), BENCH_4_FLOAT4S(16))                          \
+  } else if constexpr (kColumns == 176) {                                                                              \
+    FORM(176, BENCH_THIRTY(, 1, 2) BENCH_THIRTY(3, 4, 5) BENCH_TEN(6) BENCH_TEN(7) "%80,%81,%82,%83,%84,%85,%86,%87",  \
+         88, 89, 90, 91, 92, 93, 94, BENCH_8_FLOAT4S(0), BENCH_8_FLOAT4S(8), BENCH_4_FLOAT4S(16), BENCH_FLOAT4(20),    \
+         BENCH_FLOAT4(21))                                                                                             \
   } else if constexpr (kColumns == 192) {                                                                              \
     FORM(192, BENCH_THIRTY(, 1, 2) BENCH_THIRTY(3, 4, 5) BENCH_THIRTY(6, 7, 8) "%90,%91,%92,%93,%94,%95", 96, 97, 98,  \
          99, 100, 101, 102, BENCH_8_FLOAT4S(0), BENCH_8_FLOAT4S(8), BENCH_8_FLOAT4S(16))                               \
+  } else if constexpr (kColumns == 208) {                                                                              \
+    FORM(208, BENCH_THIRTY(, 1, 2) BENCH_THIRTY(3, 4, 5) BENCH_THIRTY(6, 7, 8) BENCH_TEN(9) "%100,%101,%102,%103",     \
+         104, 105, 106, 107, 108, 109, 110, BENCH_8_FLOAT4S(0), BENCH_8_FLOAT4S(8), BENCH_8_FLOAT4S(16),               \
+         BENCH_FLOAT4(24), BENCH_FLOAT4(25))                                                                           \
   } else if constexpr (kColumns == 224) {                                                                              \
     FORM(224, BENCH_THIRTY(, 1, 2) BENCH_THIRTY(3, 4, 5) BENCH_THIRTY(6, 7, 8) BENCH_TEN(9) BENCH_TEN(10) "%110,%111", \
          112, 113, 114, 115, 116, 117, 118, BENCH_8_FLOAT4S(0), BENCH_8_FLOAT4S(8), BENCH_8_FLOAT4S(16),               \
