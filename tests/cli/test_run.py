@@ -110,6 +110,12 @@ class Run(FakeTest):
         self.bench(*add(1024), *BARE, "--rounds=1", "--backend=cuda", "--cache=cold")
         self.assertEqual(len(self.prepared()), 3 * 65536 // (3 * 4096))
 
+    def test_a_cpus_roof_is_the_best_of_three_tries(self):
+        self.script("eigen:1=spells")
+        roofs = self.json(*add(100), *BRIEF, "--rounds=5", "--backend=eigen")["context"]["roofs"]
+        self.assertEqual([n for _, _, n in self.prepared() if n in (1, 100)], [100, 1] * 3 + [100] * 2)
+        self.assertLess(roofs["cpu"]["launch_time"], 2e6)
+
     def test_sustain_holds_the_load(self):
         start = time.monotonic()
         result = self.json(*add(100), "--rounds=1", "--backend=cuda", "--sustain=0.5")

@@ -4,6 +4,7 @@
 // "gpu=none" takes the GPU away, "gpu=other" changes its model, and "version=V" sets the library's version.
 // "gpu=unsettled" makes launches slower once their cost is settled, and "gpu=delayed" makes them wait for the host.
 // "commit=C" makes it another commit's. The behaviour "later" is unsupported once the log has a line for the case.
+// The behaviour "spells" takes 2 ms a call, except while the log has exactly one line for the case.
 // The behaviour "displaced" is wrong once its process has prepared another case.
 // BENCH_FAKE_LOG names a file that gets a line "pid backend n" for each prepare.
 #include <dlfcn.h>
@@ -85,19 +86,23 @@ void misbehave(const std::string& behaviour) {
   if (behaviour == "chatter") std::cout << "{\"status\": 2}\n" << std::flush;
 }
 
-void write_log(Index n, const std::string& behaviour) {
+/// Returns how often the case was prepared before.
+int write_log(Index n, const std::string& behaviour) {
   const char* log = std::getenv("BENCH_FAKE_LOG");
-  if (log == nullptr) return;
+  if (log == nullptr) return 0;
   const std::string line = " " + backend_name() + " " + std::to_string(n) + "\n";
   const std::string earlier = (std::ostringstream() << std::ifstream(log).rdbuf()).str();
-  if (behaviour == "later" && earlier.find(line) != std::string::npos) throw OutOfMemory("does not fit any more");
+  int count = 0;
+  for (auto at = earlier.find(line); at != std::string::npos; at = earlier.find(line, at + 1)) ++count;
+  if (behaviour == "later" && count > 0) throw OutOfMemory("does not fit any more");
   std::ofstream(log, std::ios::app) << getpid() << line;
+  return count;
 }
 
 Launch prepare(const Setup& setup) {
   const Index n = setup.problem.size("n");
   const std::string behaviour = scripted(std::to_string(n));
-  write_log(n, behaviour);
+  const bool is_in_spell = write_log(n, behaviour) != 1 && behaviour == "spells";
   const char* emulates = std::getenv("CUBLAS_EMULATE_SINGLE_PRECISION");
   if (emulates != nullptr && *emulates != '0') throw std::runtime_error("fp32 is emulated");
   double factor = behaviour.starts_with('x') ? std::stod(behaviour.substr(1)) : 1;
@@ -114,6 +119,7 @@ Launch prepare(const Setup& setup) {
   const auto run = [=, number = ++prepared, early = sum(), c = setup.tensor<float>(2),
                     clock = static_cast<double*>(setup.device->stream()), launches = std::make_shared<int>(0)] {
     misbehave(behaviour);
+    if (is_in_spell) std::this_thread::sleep_for(std::chrono::milliseconds(2));
     if (clock != nullptr) *clock += behaviour == "impossible" ? 1e-13 : kLaunchSeconds * factor;
     if (behaviour == "once" && ++*launches > 1) return;
     std::copy_n((behaviour == "early" ? early : sum()).begin(), behaviour == "tail" ? n - 1 : n, c);
