@@ -30,6 +30,17 @@ double quiet_spread_of(const std::vector<double>& samples) {
   return std::log(median(samples) / quantile(samples, kQuietSamples)) / kDeviationsToMedian;
 }
 
+/// How much faster a CPU case may be on a quieter host, if even its quiet samples were crowded. Cases slow by about the
+/// square of the probe. Steady crowding may be the machine's nature, so it counts only as far as the probe also moved.
+double crowding_reach(const CaseResult& result) {
+  const std::vector<double> together = sample_readings(result.rounds, &Sample::arithmetic_probe);
+  const std::vector<double> alone = sample_readings(result.rounds, &Sample::lone_probe);
+  if (together.empty() || alone.empty()) return 0;
+  const double crowding = quantile(together, kQuietSamples) / std::ranges::min(alone);
+  const auto [least, most] = std::ranges::minmax(together);
+  return std::log(std::clamp(std::pow(std::max(crowding, 1.0), 2), 1.0, most / least));
+}
+
 Estimate of_device_clock(const CaseResult& result) {
   constexpr double kDeviationsToNextRun = 2.33;  // 1.645 for nine in ten, times √2 for two runs' errors.
   constexpr double kReachOfOneRound = 0.03;
@@ -52,7 +63,8 @@ Estimate of_host_clock(const CaseResult& result, TimeOf which) {
   if (!has_samples) values = times(result, which);
   const double value = quantile(values, has_samples ? kQuietSamples : 0.5);
   const double seen = has_samples ? quiet_spread_of(values) : spread_of(values);
-  if (!result.on_gpu()) return {value, std::hypot(kCpuFloor.shared, load), std::hypot(kCpuFloor.own, seen)};
+  if (!result.on_gpu())
+    return {value, std::hypot(kCpuFloor.shared, load, crowding_reach(result)), std::hypot(kCpuFloor.own, seen)};
   const Estimate device = of_device_clock(result);
   const double host_share = std::clamp(1 - device.value / value, 0.0, 1.0);
   return {value, std::hypot(device.shared_reach, host_share * kLaunchFloor.shared),

@@ -62,7 +62,7 @@ void append_host_state(std::span<const CaseResult> cases, std::vector<std::strin
   if (!host) return;
   if (host->shares_cores()) {
     lines.push_back(fmt::format(
-        "The CPU's threads shared cores, which no range covers. On whole cores it may be {:.1f} times as fast.",
+        "The CPU's threads shared cores. On whole cores it may be {:.1f} times as fast, even beyond a range.",
         host->crowding.value_or(1)));
     return;
   }

@@ -63,17 +63,17 @@ double rest_after(const Stopwatch& trial) {
 /// A candidate's time in its trial, and its place in the task.
 using Trial = std::pair<double, std::size_t>;
 
-/// A trial of a short kernel is too brief to tell near ties apart, and the kernel may settle into another speed when it
+/// A trial is too brief to tell near ties apart, and a kernel may settle into another speed when it
 /// repeats for longer. So the first few are timed again, in replays as long as those of the measurement.
 void play_off(Device& device, const TuningTask& task, std::vector<Trial> trials, bool rests) {
-  constexpr double kShortKernel = 1e-4;
+  constexpr double kLongKernel = 1e-2;  // Its replays would heat the card.
   constexpr double kNearTie = 1.05;
   constexpr std::size_t kMostFinalists = 3;
   std::ranges::sort(trials);
   trials.resize(std::min(trials.size(), kMostFinalists));
   while (trials.size() > 1 && trials.back().first > kNearTie * trials.front().first) trials.pop_back();
-  if (trials.size() < 2 || trials.front().first > kShortKernel) return;
-  const int launches = static_cast<int>(std::min(kReplaySeconds / trials.front().first, kMostGraphLaunches));
+  if (trials.size() < 2 || trials.front().first > kLongKernel) return;
+  const int launches = static_cast<int>(std::clamp(kReplaySeconds / trials.front().first, 1.0, kMostGraphLaunches));
   double best = std::numeric_limits<double>::infinity();
   for (const auto& [trial, index] : trials) {
     task.build(index);

@@ -17,7 +17,7 @@ inline double flops_that_heat(Precision precision) { return below_fp32(precision
 
 struct TuningCare {
   bool rests = false;      ///< The device idles after each trial.
-  bool plays_off = false;  ///< Short kernels that nearly tie are built and timed again.
+  bool plays_off = false;  ///< Kernels that nearly tie are built and timed again.
   bool retries = false;    ///< Candidates that came before the winner get a second trial.
 };
 

@@ -57,6 +57,20 @@ TEST(Estimate, WidensOnAHostThatOthersLoad) {
   EXPECT_TRUE(says(printed(result_of({result})), "other programs took 50% of its CPUs' time"));
 }
 
+TEST(Estimate, WidensWhereEvenTheQuietSamplesWereCrowded) {
+  const auto reach = [](double quiet_probe, double worst_probe) {
+    CaseResult result = sampled("add/n:1/fp32/eigen", std::vector<double>(10, 100));
+    for (Sample& sample : result.rounds[0].samples)
+      std::tie(sample.arithmetic_probe, sample.lone_probe) = std::pair(quiet_probe, 50);
+    result.rounds[0].samples.back().arithmetic_probe = worst_probe;
+    return estimate(result, real_time).shared_reach;
+  };
+  const double floor = reach(50, 50);
+  EXPECT_EQ(reach(50, 120), floor);
+  EXPECT_NEAR(reach(60, 120), std::hypot(floor, std::log(1.44)), 1e-12);
+  EXPECT_EQ(reach(90, 90), floor);  // As with two threads on each core of a quiet machine.
+}
+
 TEST(Estimate, AMeanKeepsWhatItsCasesShare) {
   const std::vector<Estimate> many(100, Estimate{5, 0.2, 0.3});
   const Estimate mean = geometric_mean(many);
@@ -76,8 +90,7 @@ TEST(Host, NamesThreadsThatShareCoresForAWholeRun) {
     }
     return printed(result_of({result}));
   };
-  EXPECT_TRUE(
-      says(printed_with(2.5), "shared cores, which no range covers. On whole cores it may be 2.5 times as fast"));
+  EXPECT_TRUE(says(printed_with(2.5), "shared cores. On whole cores it may be 2.5 times as fast"));
   EXPECT_FALSE(says(printed_with(2.5), "busy"));
   EXPECT_FALSE(says(printed_with(1.3), "shared cores"));
 }

@@ -103,6 +103,13 @@ TEST_F(Tuner, APlayOffSeesThatANarrowWinnerSlowsDown) {
   EXPECT_EQ(built, (std::vector<std::string>{"steady", "slow", "steady"}));
 }
 
+TEST_F(Tuner, APlayOffServesAKernelThatOutlastsAReplay) {
+  int builds = 0;
+  const Candidate unlucky{"unlucky", [&] { return taking("unlucky", builds++ == 0 ? 3.1e-3 : 2.9e-3).build(); }};
+  care.plays_off = true;
+  EXPECT_EQ(fastest({unlucky, taking("lucky", 3e-3)}).algorithm, "unlucky");
+}
+
 TEST_F(Tuner, ASecondTrialMakesUpForAStall) {
   int builds = 0;
   const Candidate stalled{"all threads", [&] { return taking("all threads", builds++ == 0 ? 3e-6 : 1e-6).build(); }};
