@@ -37,12 +37,18 @@ class Published(BenchTest):
             self.assertEqual(len(published), 325)
             self.assertEqual(cases(baseline), dict.fromkeys(published, 9))
 
-    def test_the_h200_alone_answers_for_every_built_in_workload_whole(self):
+    def test_both_cards_hold_every_built_in_workload_whole(self):
         models = ["llama8b-prefill", "llama8b-decode", "bert", "vit", "resnet50-train"]
         for workload in [*models, "resnet50", "lstm-7m", "transformer"]:
-            with self.subTest(workload):
-                speeds = self.json("report", "h200", f"--workload={workload}")["speeds"]
-                self.assertEqual({each["left_out"] for each in speeds if each["scope"] == "workload"}, {0})
+            for cards in (["h100"], ["h200"], ["h100", "h200"]):
+                with self.subTest(workload, cards=cards):
+                    speeds = self.json("report", *cards, f"--workload={workload}")["speeds"]
+                    self.assertEqual({each["left_out"] for each in speeds if each["scope"] == "workload"}, {0})
+
+    def test_faster_memory_wins_at_decoding(self):
+        speeds = self.json("report", "h100", "h200", "--workload=llama8b-decode")["speeds"]
+        (speed,) = (each for each in speeds if each["scope"] == "workload" and "H200" in each["machine"])
+        self.assertGreater(speed["low"], 1.2)
 
     def test_a_cpu_that_ran_little_of_a_workload_does_not_hide_the_gpus_time(self):
         conclusion = self.json("report", "h200", "--workload=resnet50")["conclusion"]
@@ -70,16 +76,18 @@ class Published(BenchTest):
         self.assertTrue(figures(chart))
         self.assertEqual(figures(chart), figures((ROOT / "results/chart.svg").read_text()))
 
+    def doc_tables(self, *arguments):
+        environment = self.environment | {"BENCH_BUILD_DIR": str(Path(BENCH).parents[1])}
+        return subprocess.run([ROOT / "scripts/doc_tables.py", *arguments], env=environment, check=False).returncode
+
+    def test_the_docs_tables_are_those_of_the_published_runs(self):
+        self.assertEqual(self.doc_tables("--check"), 0)
+
     def test_a_marked_table_is_written_from_its_run(self):
         page = self.folder / "page.md"
         page.write_text("Before\n\n<!-- table: lstm -->\n| stale |\n\nAfter\n")
 
-        def exit_code(*options):
-            environment = self.environment | {"BENCH_BUILD_DIR": str(Path(BENCH).parents[1])}
-            command = [ROOT / "scripts/doc_tables.py", page, *options]
-            return subprocess.run(command, env=environment, check=False).returncode
-
-        self.assertEqual([exit_code("--check"), exit_code(), exit_code("--check")], [1, 0, 0])
+        self.assertEqual([self.doc_tables(page, *options) for options in (["--check"], [], ["--check"])], [1, 0, 0])
         rows = csv.DictReader(self.bench("show", H100 / "lstm.json", "--format=csv").stdout.splitlines())
         times = {row["name"]: row["time_ns"] for row in rows}
         problem = "lstm_step/input:1024/hidden:1024/batch:64/fp32"
@@ -93,6 +101,10 @@ class Published(BenchTest):
         table = self.bench("show", H100 / "standard.json", "--details").stdout
         self.assertRegex(table, r"add/n:1000000/fp32\n  eigen .*\[in cache\]")
         self.assertRegex(table, r"add/n:268435456/fp32\n  eigen [^[\n]*\n")
+
+    def test_no_lstm_case_reaches_its_roof(self):
+        rows = list(csv.DictReader(self.bench("show", H100 / "lstm.json", "--format=csv").stdout.splitlines()))
+        self.assertLess(max(float(row["roof_share"]) for row in rows if row["time_ns"]), 1)
 
     def test_no_published_row_is_impossible(self):
         for path in H100.parent.glob("h*/standard.json"):
