@@ -40,7 +40,7 @@ double trial_seconds(Device& device, const std::function<void()>& run, double to
   const double once = seconds_of(call);
   loading += std::max(0.0, first - once);
   // An ordinary call may be bound by the host, and several times slower than its replay.
-  if (once > std::max(5 * to_beat, kTrialReplaySeconds) || once > kTrialSeconds / 4) return once;
+  if (once > std::max(5 * to_beat, kTrialReplaySeconds) || once > kTrialSeconds) return once;
 
   const int launches = static_cast<int>(std::clamp(kTrialReplaySeconds / once, 1.0, kMostLaunches));
   const Replay replay = record(device, run, launches);

@@ -93,6 +93,14 @@ TEST_F(Tuner, PassesOverALibrarysFailureUnlessNothingWorks) {
   EXPECT_TRUE(refuses<std::runtime_error>([&] { static_cast<void>(fastest({failing, refusing("a")})); }, "no launch"));
 }
 
+TEST_F(Tuner, JudgesACallThatTheHostBindsByItsReplay) {
+  const Candidate many_launches = ready("many launches", [this] {
+    device.clock += 1e-3;
+    std::this_thread::sleep_for(std::chrono::milliseconds(6));
+  });
+  EXPECT_EQ(fastest({many_launches, taking("one launch", 3e-3)}).algorithm, "many launches");
+}
+
 TEST_F(Tuner, APlayOffSeesThatANarrowWinnerSlowsDown) {
   const std::vector candidates{ready("fading", [this] { device.clock += device.clock < 1e-4 ? 1e-6 : 2e-6; }),
                                taking("steady", 1.03e-6), taking("slow", 1.1e-6)};
