@@ -177,17 +177,17 @@ Evidence evidence_of(const CasePair& pair, const Method& method, TimeOf time) {
   evidence.shift = typical.shift();
   double drift_of_fastest = 0;
   double sensitivity = 0;
+  const std::optional<OldAndNew> probes = quiet_of(pair, &Sample::arithmetic_probe);
   if (!old.loads.empty() && !now.loads.empty()) {
     sensitivity = sensitivity_of({&old, &now});
-    const auto probes = calibration == &Round::read_time ? std::nullopt : quiet_of(pair, &Sample::arithmetic_probe);
     drift_of_fastest = sensitivity * least_of(old.loads, now.loads).shift();
-    evidence.drift = probes ? sensitivity * probes->shift() : drift_of_fastest;
+    evidence.drift = probes && calibration != &Round::read_time ? sensitivity * probes->shift() : drift_of_fastest;
     evidence.squares = sum_of_squares(old.adjusted(sensitivity)) + sum_of_squares(now.adjusted(sensitivity));
     if (evidence.degrees > 1) --evidence.degrees;
   }
   // A thread that shares its core loses half of the core's caches too, which can cost as much again.
-  if (method.crowding && !pair.old->on_gpu())
-    evidence.drift = std::max(evidence.drift.value_or(0), 2 * std::log(*method.crowding));
+  if (probes && probes->shift() >= std::log(kBusySlowdown))
+    evidence.drift = std::max(evidence.drift.value_or(0), 2 * probes->shift());
   // Drift widens the interval and never moves the ratio. The fastest round and the mean have to agree, since luck
   // moves the quiet end.
   std::tie(evidence.least, evidence.most) = std::minmax(

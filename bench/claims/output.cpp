@@ -33,7 +33,7 @@ Output claims_output(const Context& context, const Experiment& experiment, std::
   for (const Finding& finding : findings) {
     const std::string measured = finding.measured
                                      ? fmt::format("{}, {}.", ratio_with_range(finding.measured), finding.measure)
-                                     : fmt::format("nothing, because {}.", finding.reason);
+                                     : fmt::format("nothing ({}).", finding.reason);
     document.emplace_back(Paragraph{
         {fmt::format("{}: {}{}", finding.id, to_string(finding.verdict), finding.is_open ? ", nor ruled out" : "")},
         Tone::heading});

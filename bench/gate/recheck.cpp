@@ -10,11 +10,12 @@
 namespace bench {
 namespace {
 
-/// Keeps the run with the baseline's algorithm if that was the faster. Returns the note for the verdict.
-std::string weigh_stored_choice(CaseResult stored, const std::string& choice, CaseResult& kept) {
+/// Keeps the run with the baseline's algorithm if that was the faster, or took no more than `allowed`: the tuner's new
+/// choice may be the faster on the device and the slower to call. Returns the note for the verdict.
+std::string weigh_stored_choice(CaseResult stored, const std::string& choice, double allowed, CaseResult& kept) {
   if (stored.rounds.empty() || stored.rounds.front().algorithm != choice)
     return "the baseline's algorithm is no longer on offer";
-  if (typical_time(stored) >= typical_time(kept)) return "the baseline's algorithm is no faster now";
+  if (typical_time(stored) >= std::max(typical_time(kept), allowed)) return "the baseline's algorithm is no faster now";
   const CaseResult tuned = std::exchange(kept, std::move(stored));
   return fmt::format("judged with the baseline's algorithm; the tuner now chose '{}', which takes {:.2f}x as long",
                      tuned.rounds.front().algorithm, typical_time(tuned) / typical_time(kept));
@@ -36,7 +37,7 @@ class Check {
       const std::set<std::string> suspects = suspects_of(compare(*baseline_, result_, thresholds), result_, rounds);
       if (!whole || suspects.empty()) break;
       std::cerr << fmt::format("Measuring {} suspect{} again\n", suspects.size(), suspects.size() == 1 ? "" : "s");
-      whole = look_again(suspects, rounds);
+      whole = look_again(suspects, rounds, thresholds);
     }
     result_.context.complete = whole;
     drop_unreached(result_.cases);
@@ -48,8 +49,12 @@ class Check {
   }
 
  private:
+  [[nodiscard]] const CaseResult& in_baseline(const CaseResult& suspect) const {
+    return *std::ranges::find(baseline_->cases, suspect.name, &CaseResult::name);
+  }
+
   /// A suspect's two algorithms share the rounds, so that neither has the quieter machine.
-  bool look_again(const std::set<std::string>& suspects, int rounds) {
+  bool look_again(const std::set<std::string>& suspects, int rounds, const Thresholds& thresholds) {
     std::vector<std::size_t> positions;
     std::vector<Job> jobs;
     std::vector<CaseResult> results;
@@ -59,8 +64,7 @@ class Check {
       positions.push_back(i);
       jobs.push_back(jobs_[i]);
       results.push_back(entry);
-      const std::string& stored =
-          std::ranges::find(baseline_->cases, entry.name, &CaseResult::name)->rounds.front().algorithm;
+      const std::string& stored = in_baseline(entry).rounds.front().algorithm;
       if (rounds != kSuspectRounds.front() || stored == entry.rounds.front().algorithm) continue;
       positions.push_back(i);
       jobs.emplace_back(jobs_[i]).choice = stored;
@@ -72,7 +76,8 @@ class Check {
       if (jobs[i].choice.empty()) {
         kept = std::move(results[i]);
       } else if (whole && !kept.rounds.empty()) {
-        notes_[kept.name] = weigh_stored_choice(std::move(results[i]), jobs[i].choice, kept);
+        const double allowed = typical_time(in_baseline(kept)) * (1 + thresholds.of(kept.name).value_or(0));
+        notes_[kept.name] = weigh_stored_choice(std::move(results[i]), jobs[i].choice, allowed, kept);
       }
     }
     return whole;

@@ -57,8 +57,9 @@ class Gate(FakeTest):
 
     def test_a_tuners_other_choice_is_not_blamed_on_the_case(self):
         self.save(*add(1))
-        self.script("cuda:1=tuned:x1.5")
-        self.assertIn("the tuner now chose 'badly chosen", self.bench("check").stdout)
+        for factor in (1.5, 0.9):
+            self.script(f"cuda:1=tuned:x{factor}")
+            self.assertIn("the tuner now chose 'badly chosen", self.bench("check").stdout)
 
     def test_faults_and_lost_cases_win_over_a_regression(self):
         self.save(*add(1, 2))

@@ -77,7 +77,7 @@ class Traces(BenchTest):
         printed = " ".join(self.bench(*self.report, "--card=card.csv").stdout.split())
         self.assertIn("Nobody has measured X (estimate)", printed)
         self.assertNotRegex(printed, r"\bX\b(?! \(estimate\))")
-        model = ["--workload=llama8b-decode", "--filter=activation", "--card=card.csv"]
+        model = ["--workload=llama8b-decode", "--filter=pool", "--card=card.csv"]
         self.assertIn("do not fit X (estimate)", " ".join(self.bench("report", "h100", *model, code=4).stdout.split()))
 
     @unittest.skipUnless(CHROMIUM, "needs chromium")

@@ -1,6 +1,7 @@
 // A backend for tests, named after the file that it is loaded from. It adds fp32 arrays in host memory.
 // BENCH_FAKE scripts it as "backend:subject=behaviour,...", where the subject is an add's n, "load" or "gpu".
 // The behaviour "xF" takes F times as long, and "tuned:xF" does so only with an algorithm that it chose itself.
+// With F below 1, that algorithm also takes 2 ms a call on the host.
 // "gpu=none" takes the GPU away, "gpu=other" changes its model, and "version=V" sets the library's version.
 // "gpu=unsettled" makes launches slower once their cost is settled, and "gpu=delayed" makes them wait for the host.
 // "commit=C" makes it another commit's. The behaviour "later" is unsupported once the log has a line for the case.
@@ -106,7 +107,9 @@ Launch prepare(const Setup& setup) {
   const char* emulates = std::getenv("CUBLAS_EMULATE_SINGLE_PRECISION");
   if (emulates != nullptr && *emulates != '0') throw std::runtime_error("fp32 is emulated");
   double factor = behaviour.starts_with('x') ? std::stod(behaviour.substr(1)) : 1;
-  if (behaviour.starts_with("tuned:x") && !setup.choice.starts_with("chosen")) factor = std::stod(behaviour.substr(7));
+  const bool is_tuned = behaviour.starts_with("tuned:x") && !setup.choice.starts_with("chosen");
+  if (is_tuned) factor = std::stod(behaviour.substr(7));
+  const bool dawdles = is_in_spell || (is_tuned && factor < 1);
   factor *= std::max(1.0, 2 * static_cast<double>(n) / kLargestInstant - 1);
   const std::string choice =
       (behaviour.starts_with("tuned:") ? "badly chosen by " : "chosen by ") + std::to_string(getpid());
@@ -119,7 +122,7 @@ Launch prepare(const Setup& setup) {
   const auto run = [=, number = ++prepared, early = sum(), c = setup.tensor<float>(2),
                     clock = static_cast<double*>(setup.device->stream()), launches = std::make_shared<int>(0)] {
     misbehave(behaviour);
-    if (is_in_spell) std::this_thread::sleep_for(std::chrono::milliseconds(2));
+    if (dawdles) std::this_thread::sleep_for(std::chrono::milliseconds(2));
     if (clock != nullptr) *clock += behaviour == "impossible" ? 1e-13 : kLaunchSeconds * factor;
     if (behaviour == "once" && ++*launches > 1) return;
     std::copy_n((behaviour == "early" ? early : sum()).begin(), behaviour == "tail" ? n - 1 : n, c);

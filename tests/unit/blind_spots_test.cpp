@@ -104,6 +104,18 @@ TEST(BlindSpots, SharedCoresExcuseMuchButNotAll) {
   EXPECT_EQ(compared(1.8, 150).cases.at(0).verdict, Verdict::slower);
 }
 
+TEST(BlindSpots, OneCasesCrowdedSamplesExcuseItAlone) {
+  CaseResult calm = cpu_case(std::vector(20, 100.0));
+  calm.name = "add/n:2/fp32/eigen";
+  const auto verdict = [&](double crowding) {
+    const Result old = result_of({cpu_case(std::vector(5, 100.0)), calm});
+    const Result now = result_of({cpu_case(std::vector(5, 300.0), crowding), calm});
+    return compare(old, now, Thresholds()).cases.at(0).verdict;
+  };
+  EXPECT_EQ(verdict(1.8), Verdict::inconclusive);
+  EXPECT_EQ(verdict(1.2), Verdict::slower);
+}
+
 TEST(BlindSpots, AMuchLargerErrorIsReported) {
   const auto is_reported = [](double error) {
     CaseResult now = gpu_case(1, 2, 3);
