@@ -38,7 +38,7 @@ double crowding_reach(const CaseResult& result) {
   if (together.empty() || alone.empty()) return 0;
   const double crowding = quantile(together, kQuietSamples) / std::ranges::min(alone);
   const auto [least, most] = std::ranges::minmax(together);
-  return std::log(std::clamp(std::pow(std::max(crowding, 1.0), 2), 1.0, most / least));
+  return std::log(std::min(std::pow(std::max(crowding, 1.0), 2), most / least));
 }
 
 Estimate of_device_clock(const CaseResult& result) {
