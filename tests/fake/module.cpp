@@ -100,17 +100,26 @@ int write_log(Index n, const std::string& behaviour) {
   return count;
 }
 
-Launch prepare(const Setup& setup) {
-  const Index n = setup.problem.size("n");
-  const std::string behaviour = scripted(std::to_string(n));
-  const bool is_in_spell = write_log(n, behaviour) != 1 && behaviour == "spells";
-  const char* emulates = std::getenv("CUBLAS_EMULATE_SINGLE_PRECISION");
-  if (emulates != nullptr && *emulates != '0') throw std::runtime_error("fp32 is emulated");
+struct Pace {
+  double factor;  ///< Of the device's time.
+  std::chrono::milliseconds on_host;
+};
+
+Pace pace_of(const std::string& behaviour, const Setup& setup, int earlier_prepares) {
   double factor = behaviour.starts_with('x') ? std::stod(behaviour.substr(1)) : 1;
   const bool is_tuned = behaviour.starts_with("tuned:x") && !setup.choice.starts_with("chosen");
   if (is_tuned) factor = std::stod(behaviour.substr(7));
-  const bool dawdles = is_in_spell || (is_tuned && factor < 1);
-  factor *= std::max(1.0, 2 * static_cast<double>(n) / kLargestInstant - 1);
+  const bool dawdles = (behaviour == "spells" && earlier_prepares != 1) || (is_tuned && factor < 1);
+  return {factor * std::max(1.0, 2 * static_cast<double>(setup.problem.size("n")) / kLargestInstant - 1),
+          std::chrono::milliseconds(dawdles ? 2 : 0)};
+}
+
+Launch prepare(const Setup& setup) {
+  const Index n = setup.problem.size("n");
+  const std::string behaviour = scripted(std::to_string(n));
+  const Pace pace = pace_of(behaviour, setup, write_log(n, behaviour));
+  const char* emulates = std::getenv("CUBLAS_EMULATE_SINGLE_PRECISION");
+  if (emulates != nullptr && *emulates != '0') throw std::runtime_error("fp32 is emulated");
   const std::string choice =
       (behaviour.starts_with("tuned:") ? "badly chosen by " : "chosen by ") + std::to_string(getpid());
   const auto sum = [n, a = setup.tensor<float>(0), b = setup.tensor<float>(1)] {
@@ -122,8 +131,8 @@ Launch prepare(const Setup& setup) {
   const auto run = [=, number = ++prepared, early = sum(), c = setup.tensor<float>(2),
                     clock = static_cast<double*>(setup.device->stream()), launches = std::make_shared<int>(0)] {
     misbehave(behaviour);
-    if (dawdles) std::this_thread::sleep_for(std::chrono::milliseconds(2));
-    if (clock != nullptr) *clock += behaviour == "impossible" ? 1e-13 : kLaunchSeconds * factor;
+    std::this_thread::sleep_for(pace.on_host);
+    if (clock != nullptr) *clock += behaviour == "impossible" ? 1e-13 : kLaunchSeconds * pace.factor;
     if (behaviour == "once" && ++*launches > 1) return;
     std::copy_n((behaviour == "early" ? early : sum()).begin(), behaviour == "tail" ? n - 1 : n, c);
     if (behaviour == "wrong" || (behaviour == "displaced" && prepared > number)) c[n / 2] += 0.01F;
