@@ -252,7 +252,7 @@ Margin margin_of(const CasePair& pair, const Evidence& own, const Pool& pool, co
   }
   if (!of_rounds) return {kGpuLoneRoundAllowance};
   if (method.sampling == Sampling::alternating) return {*of_rounds};
-  if (method.crowding && !pair.old->on_gpu()) return {kClearChange};
+  if (method.is_newly_crowded && !pair.old->on_gpu()) return {kClearChange};
   const DaySpread days = day_spread_of(*pair.old, time);
   return {std::hypot(*of_rounds, student_quantile(tail, std::numeric_limits<int>::max()) * days.deviation),
           kClearChange, days.centre};

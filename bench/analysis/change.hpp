@@ -26,7 +26,7 @@ struct Method {
   Sampling sampling = Sampling::separate;
   std::optional<double> foreign_noise;  ///< The user's figure, as a share, for the noise between two foreign runs.
   bool same_host = true;                ///< Otherwise the host's part of a GPU's call may differ twofold.
-  std::optional<double> crowding;       ///< New over old, if only the new run's threads shared cores.
+  bool is_newly_crowded = false;        ///< Only the new run's threads shared cores.
 };
 
 /// Both are measured.

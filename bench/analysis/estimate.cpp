@@ -36,7 +36,7 @@ double crowding_reach(const CaseResult& result) {
   const std::vector<double> together = sample_readings(result.rounds, &Sample::arithmetic_probe);
   const std::vector<double> alone = sample_readings(result.rounds, &Sample::lone_probe);
   if (together.empty() || alone.empty()) return 0;
-  const double crowding = quantile(together, kQuietSamples) / std::ranges::min(alone);
+  const double crowding = crowding_in(together, alone);
   const auto [least, most] = std::ranges::minmax(together);
   return std::log(std::min(std::pow(std::max(crowding, 1.0), 2), most / least));
 }

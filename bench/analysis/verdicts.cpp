@@ -56,13 +56,12 @@ TimeVerdict judge_outer_time(const CasePair& pair, TimeOf time, const Change& ch
   return {change, slow, is_slower, is_slower && verdict != Verdict::slower, is_slower || is_near || slow.count > 0};
 }
 
-std::optional<double> new_crowding(const Result& old, const Result& now) {
+bool newly_shares_cores(const Result& old, const Result& now) {
   constexpr double kClearlyMore = 1.3;
   const HostState before = host_state(old.cases).value_or(HostState{});
   const HostState after = host_state(now.cases).value_or(HostState{});
-  if (!before.crowding || !after.crowding || !after.shares_cores()) return std::nullopt;
-  const double ratio = *after.crowding / *before.crowding;
-  return ratio >= kClearlyMore ? std::optional(ratio) : std::nullopt;
+  return before.crowding && after.crowding && after.shares_cores() &&
+         *after.crowding / *before.crowding >= kClearlyMore;
 }
 
 class Judge {
@@ -71,7 +70,7 @@ class Judge {
       : old_(&old.context),
         now_(&now.context),
         thresholds_(&thresholds),
-        crowding_(new_crowding(old, now)),
+        is_newly_crowded_(newly_shares_cores(old, now)),
         obstacles_{why_not_comparable(*old_, *now_, false), why_not_comparable(*old_, *now_, true)} {
     // The same machine without its GPU has lost it. To pass over that would hide a dead driver.
     if (old_->machine.gpu && !now_->machine.gpu && same_cpu(old_->machine, now_->machine)) obstacles_[1].clear();
@@ -109,14 +108,14 @@ class Judge {
 
   void weigh_pairs(Comparison& comparison) const {
     const Method method{comparison.sampling, comparison.foreign_noise, same_cpu(old_->machine, now_->machine),
-                        crowding_};
+                        is_newly_crowded_};
     const std::vector<Change> changes = estimate_changes(pairs_, method);
     for (std::size_t i = 0; i < changes.size(); ++i) {
       Judgement& judgement = comparison.cases[positions_[i]];
       const double threshold = judgement.threshold.value_or(0);
       judgement.change = changes[i];
       judgement.verdict = verdict_of(changes[i].ratio, threshold);
-      if (judgement.verdict != Verdict::slower && (judgement.on_gpu || !crowding_))
+      if (judgement.verdict != Verdict::slower && (judgement.on_gpu || !is_newly_crowded_))
         judgement.slow_rounds = find_slow_rounds(pairs_[i], real_time, threshold);
       if (judgement.slow_rounds.are_a_good_part()) judgement.verdict = Verdict::slower;
       if (method.sampling != Sampling::one_process) judgement.less_exact = error_growth_of(pairs_[i]);
@@ -127,7 +126,7 @@ class Judge {
     }
     for (std::size_t i = 0; i < pairs_.size(); ++i) explain(pairs_[i], comparison.cases[positions_[i]]);
     comparison.notes = run_differences(*old_, *now_, pairs_);
-    if (crowding_ && method.sampling == Sampling::separate)
+    if (is_newly_crowded_ && method.sampling == Sampling::separate)
       comparison.notes.emplace_back("the CPU's threads shared cores in the new run, which can hide a large slowdown");
   }
 
@@ -166,7 +165,7 @@ class Judge {
   const Context* old_;
   const Context* now_;
   const Thresholds* thresholds_;
-  std::optional<double> crowding_;
+  bool is_newly_crowded_;
   std::array<std::string, 2> obstacles_;  ///< For the CPU's cases, and the GPU's.
   std::vector<CasePair> pairs_;
   std::vector<std::size_t> positions_;

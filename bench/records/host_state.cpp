@@ -32,10 +32,14 @@ std::optional<double> crowding_of(std::span<const CaseResult> cases) {
     }
   }
   if (alone.size() < kLeastProbes) return std::nullopt;
-  return std::round(100 * quantile(together, kQuietSamples) / std::ranges::min(alone)) / 100;
+  return std::round(100 * crowding_in(together, alone)) / 100;
 }
 
 }  // namespace
+
+double crowding_in(const std::vector<double>& together, const std::vector<double>& alone) {
+  return quantile(together, kQuietSamples) / std::ranges::min(alone);
+}
 
 std::optional<HostState> host_state(std::span<const CaseResult> cases) {
   HostState host{0, slowdown_of(cases, &Sample::arithmetic_probe), slowdown_of(cases, &Sample::memory_probe),

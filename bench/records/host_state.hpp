@@ -28,6 +28,9 @@ inline constexpr double kQuietSamples = 0.1;
 inline constexpr double kBusyLoad = 0.1;
 inline constexpr double kBusySlowdown = 1.3;
 
+/// The crowding in these readings of the arithmetic probe, on all threads and on one. Needs at least one of each.
+double crowding_in(const std::vector<double>& together, const std::vector<double>& alone);
+
 /// Nothing for a result without samples.
 std::optional<HostState> host_state(std::span<const CaseResult> cases);
 

@@ -50,8 +50,9 @@ std::optional<double> arithmetic_rate(Runner& runner, const Inventory& inventory
   const bool on_gpu = device == DeviceKind::gpu;
   // Tensor cores and a CPU's bf16 units are reached only through a library.
   const bool of_library = on_gpu || below_fp32(parse_precision(precision).value_or(Precision::fp32));
-  // Most cards are very slow in fp64. A CPU's matrix units may be fastest on what fits in its cores' own caches.
-  const auto sizes = on_gpu ? std::vector{precision == "fp64" ? 2048 : 4096} : std::vector{1024, 2048};
+  std::vector sizes{on_gpu && precision != "fp64" ? 4096 : 2048};  // Most cards are very slow in fp64.
+  // A CPU's matrix units may be fastest on what fits in its cores' own caches.
+  if (of_library && !on_gpu) sizes.push_back(1024);
   const char* trans = precision == "fp8" ? "nt" : "nn";  // The only one that most cards have in fp8.
   // The fastest emulation of fp32 takes three products in fp16.
   const bool is_emulated = precision == "fp32e";

@@ -136,7 +136,7 @@ class Worker {
       data_ =
           std::make_shared<HostData>(problem, values, ReferenceStore(kReferenceStoreDescriptor, request.store_bytes));
     }
-    // A library may have to compile a candidate again to build it again, and its choices repeat as they are.
+    // A library may have to compile a candidate again to build it again.
     const TuningCare care{.rests = request.gpu && work.flops >= flops_that_heat(problem.precision),
                           .plays_off = request.gpu && backend.role != BackendRole::library,
                           .retries = !request.gpu};
