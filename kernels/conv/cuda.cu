@@ -122,7 +122,9 @@ Launch prepare(const Setup& setup) {
   return with_element(setup.problem, [&]<class Element>() {
     const Convolution<Element> convolution{shape_of(setup.problem), setup.tensor<Element>(kX),
                                            setup.tensor<Element>(kFilter), setup.tensor<Element>(kY)};
-    if (is_depthwise(convolution.shape)) return fastest_of(setup, depthwise_kernels(setup, convolution));
+    if (is_depthwise(convolution.shape))
+      return fastest_of(setup,
+                        joined({depthwise_patch_kernels(setup, convolution), depthwise_kernels(setup, convolution)}));
     return convolution.shape.nchw ? prepare_nchw(setup, convolution) : prepare_nhwc(setup, convolution);
   });
 }

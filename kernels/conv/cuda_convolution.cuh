@@ -19,6 +19,10 @@ struct Convolution {
 template <class Element>
 std::vector<Candidate> depthwise_kernels(const Setup& setup, const Convolution<Element>& convolution);
 
+/// For its commonest filters, and none for the others.
+template <class Element>
+std::vector<Candidate> depthwise_patch_kernels(const Setup& setup, const Convolution<Element>& convolution);
+
 /// For NHWC, where a group's channels are whole vectors. They compute as many groups from `first_group` on as one grid
 /// holds, which is kMostGridRows.
 template <class Element>

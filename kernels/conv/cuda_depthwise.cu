@@ -1,4 +1,4 @@
-// Direct depthwise convolution, which has too little arithmetic for a matrix product.
+// Direct depthwise convolution with any filter and stride. It has too little arithmetic for a matrix product.
 // Mapping: a thread computes one pack of channels for a strip of kRows outputs below each other. At stride 1 those
 // share their inputs, so each loaded value serves all kWindow rows of the filter. With packs of four channels, a block
 // takes kBlockChannels channels of several strips, and first transposes their filters into shared memory. Otherwise a
@@ -6,8 +6,8 @@
 // Limits: one filter for each channel; 32-bit indices.
 #include "kernels/backends/cuda/divisor.cuh"
 #include "kernels/backends/cuda/early_launch.cuh"
-#include "kernels/backends/cuda/vector.cuh"
 #include "kernels/conv/cuda_convolution.cuh"
+#include "kernels/conv/cuda_depthwise_pack.cuh"
 
 namespace bench::conv {
 namespace {
@@ -29,27 +29,6 @@ struct Depthwise {
   int2 stride, pad, dilation;
   int strips;  ///< Of all images.
 };
-
-template <class Element, int kChannels>
-struct alignas(kChannels * sizeof(Element)) Pack {
-  Element at[kChannels];
-
-  /// As one word, because the compiler would copy halves one at a time.
-  __device__ __forceinline__ void load(const Element* from) {
-    using Word = std::conditional_t<kChannels == 1, Element, std::conditional_t<sizeof(Element) == 4, uint4, uint2>>;
-    const Word word = *reinterpret_cast<const Word*>(from);
-    memcpy(static_cast<void*>(at), &word, sizeof word);
-  }
-};
-
-template <int kChannels, class Element>
-__device__ __forceinline__ void store_pack(Element* to, const float (&sums)[kChannels]) {
-  if constexpr (kChannels == 1) {
-    *to = sums[0];
-  } else {
-    store_four(to, {sums[0], sums[1], sums[2], sums[3]});
-  }
-}
 
 /// Copies the filters of the block's channels from [channels,taps] to [taps,kTapPitch].
 template <class Element>
@@ -77,19 +56,18 @@ __device__ __forceinline__ void convolve_strip(const Depthwise& shape, const Ele
     for (int s = 0; s < shape.s; ++s) {
       const unsigned left = column * shape.stride.x - shape.pad.x + s * shape.dilation.x;
       const unsigned first = ((image * shape.h + top) * shape.w + left) * shape.c + channel;
-      Pack<Element, kChannels> inputs[kRows + kWindow - 1] = {};
+      Pack<Element, kChannels> inputs[kRows + kWindow - 1];
 #pragma unroll
       for (int i = 0; i < kRows + kWindow - 1; ++i) {
-        if (left < shape.w && top + i * row_stride < shape.h)
-          inputs[i].load(x + (first + i * row_stride * shape.w * shape.c));
+        inputs[i] = Pack<Element, kChannels>::load(x + (first + i * row_stride * shape.w * shape.c),
+                                                   left < shape.w && top + i * row_stride < shape.h);
       }
 #pragma unroll
       for (int tap = 0; tap < kWindow; ++tap) {
-        const Pack<float, kChannels> weight = weights((r + tap) * shape.s + s);
+        const auto weight = weights((r + tap) * shape.s + s);
 #pragma unroll
         for (int i = 0; i < kRows * kChannels; ++i)
-          sums[i / kChannels][i % kChannels] +=
-              static_cast<float>(inputs[i / kChannels + tap].at[i % kChannels]) * weight.at[i % kChannels];
+          sums[i / kChannels][i % kChannels] += inputs[i / kChannels + tap][i % kChannels] * weight[i % kChannels];
       }
     }
   }
@@ -107,6 +85,7 @@ __global__ __launch_bounds__(kThreads) void depthwise(Depthwise shape, const Ele
                                                       const Element* __restrict__ filters, Element* __restrict__ y) {
   extern __shared__ uint4 shared[];
   auto* const staged = reinterpret_cast<float*>(shared);
+  admit_next_kernel_if_small();
   wait_for_earlier_kernels();
   const auto [place, along_channels] = shape.by_channels.split(kChannels == 1 ? grid_thread() : blockIdx.x);
   const int own_pack = threadIdx.x % (kBlockChannels / kPack) * kPack;
@@ -119,13 +98,11 @@ __global__ __launch_bounds__(kThreads) void depthwise(Depthwise shape, const Ele
   const auto [image, down] = shape.by_strips.split(rows);
   const Element* const own_filter = filters + (channel + shape.by_planes.split(image).remainder) * shape.r * shape.s;
   convolve_strip<Element, kChannels, kRows, kWindow>(shape, x, y, image, down * kRows, column, channel, [=](int tap) {
-    Pack<float, kChannels> weight;
-    if (kChannels == 1) {
-      weight.at[0] = own_filter[tap];
+    if constexpr (kChannels == 1) {
+      return Pack<Element, 1>::load(own_filter + tap);
     } else {
-      weight.load(staged + tap * kTapPitch + own_pack);
+      return Pack<float, kChannels>::load(staged + tap * kTapPitch + own_pack);
     }
-    return weight;
   });
 }
 
@@ -165,8 +142,7 @@ template <int kChannels, class Element>
 std::vector<Candidate> in_packs(const Setup& setup, const Convolution<Element>& convolution) {
   const Shape& shape = convolution.shape;
   const Index window = shape.stride.height == 1 && shape.dilation.height == 1 ? shape.r : 1;
-  if (window == 3)
-    return {in_strips<kChannels, 4, 3>(setup, convolution), in_strips<kChannels, 7, 3>(setup, convolution)};
+  if (window == 3) return {in_strips<kChannels, 7, 3>(setup, convolution)};
   if (window == 5) return {in_strips<kChannels, 7, 5>(setup, convolution)};
   if (window == 7) return {in_strips<kChannels, 7, 7>(setup, convolution)};
   return {in_strips<kChannels, 4, 1>(setup, convolution)};

@@ -93,6 +93,13 @@ std::vector<SuiteEntry> suites() {
         "n:2/c:8/h:8/w:7/k:8/r:5/s:4/stride:1/pad:1x2/groups:8"}) {
     both_layouts(Suite::edge, sizes, {fp32, fp16});
   }
+  // Depthwise layers whose rows are whole packs, with patches that overhang the image.
+  for (const char* sizes : {"n:2/c:36/h:9/w:12/k:36/r:3/s:3/stride:1/pad:1/groups:36",
+                            "n:3/c:20/h:11/w:20/k:20/r:5/s:5/stride:1/pad:2/groups:20",
+                            "n:2/c:18/h:5/w:4/k:18/r:7/s:7/stride:1/pad:3/groups:18",
+                            "n:3/c:10/h:3/w:6/k:10/r:5/s:5/stride:1/pad:2/groups:10"}) {
+    both_layouts(Suite::edge, sizes, {fp32, fp16, bf16});
+  }
   // Stride 1, for Winograd's algorithm and for taps that share their inputs.
   entries.push_back({Suite::edge, "n:3/c:96/h:21/w:30/k:100/r:3/s:3/stride:1/pad:0x2", {fp32, fp16}});
   entries.push_back({Suite::edge, "n:2/c:168/h:13/w:14/k:72/r:2/s:5/stride:1/pad:1x2", {bf16}});

@@ -1,0 +1,195 @@
+// Depthwise convolution with a square filter in registers. Outputs beside and below each other share their inputs, and
+// no load waits for another or for a barrier.
+// Mapping: a thread computes a patch of one image, for one pack of channels in NHWC. In NCHW each channel's plane is an
+// image, and a row of the patch is one pack.
+// Limits: filters of 3×3, 5×5 and 7×7 at stride and dilation 1, padded to keep the image's size; 32-bit indices.
+#include "kernels/backends/cuda/divisor.cuh"
+#include "kernels/backends/cuda/early_launch.cuh"
+#include "kernels/conv/cuda_convolution.cuh"
+#include "kernels/conv/cuda_depthwise_pack.cuh"
+#include "kernels/matmul/sizes.hpp"
+
+namespace bench::conv {
+namespace {
+
+using namespace gpu;
+
+constexpr int kThreads = 128;
+
+/// A patch in NHWC, with one pack of channels at each place.
+template <int kHeight, int kWidth, int kDepth>
+struct Block {
+  static constexpr bool kIsPlanar = false;
+  static constexpr int kRows = kHeight, kColumns = kWidth, kChannels = kDepth, kPack = kDepth;
+  static constexpr int kLanes = 8;  ///< Threads along the channels. With more, their filters span too many cache lines.
+};
+
+/// A patch in NCHW, each row of which is one pack.
+template <int kHeight, int kWidth>
+struct Flat {
+  static constexpr bool kIsPlanar = true;
+  static constexpr int kRows = kHeight, kColumns = kWidth, kChannels = 1, kPack = kWidth;
+  static constexpr int kLanes = 1;
+};
+
+struct Images {
+  Divisor by_channel_blocks, by_across, by_down, by_planes;
+  unsigned h, w, c;  // Unsigned, so that one comparison finds the padding on both sides.
+  int patches;       ///< Of all images.
+};
+
+/// Where a patch starts.
+struct Corner {
+  unsigned row, column;
+};
+
+/// A thread's filters and sums.
+template <class Element, int kWindow, class Patch>
+class PatchSums {
+  static constexpr int kPad = kWindow / 2;
+  static constexpr int kTaps = kWindow * kWindow;
+  static constexpr int kChannels = Patch::kChannels;
+  static constexpr int kPack = Patch::kPack;
+  static constexpr int kPackColumns = kPack / kChannels;
+  static constexpr int kMargin = (kPad + kPackColumns - 1) / kPackColumns * kPackColumns;  // Whole packs.
+  static constexpr int kLine = (Patch::kColumns + 2 * kMargin) * kChannels;
+  static constexpr int kAcross = Patch::kColumns * kChannels;
+
+ public:
+  __device__ __forceinline__ PatchSums(const Images& images, Corner corner, const Element* __restrict__ filters)
+      : images_(images), corner_(corner) {
+#pragma unroll
+    for (int i = 0; i < kChannels * kTaps; i += kChannels) load<kChannels>(filters + i, true, weights_ + i);
+  }
+
+  __device__ __forceinline__ void convolve(const Element* __restrict__ x) {
+#pragma unroll
+    for (int row = -kPad; row < Patch::kRows + kPad; ++row) {
+      float line[kLine];
+#pragma unroll
+      for (int i = 0; i < kLine; i += kPack) {
+        const int column = i / kChannels - kMargin;
+        load<kPack>(x + offset(row, column), is_inside(row, column), line + i);
+      }
+#pragma unroll
+      for (int tap = 0; tap < kTaps; ++tap) add_tap(tap, row, line);
+    }
+  }
+
+  __device__ __forceinline__ void store(Element* __restrict__ y) const {
+#pragma unroll
+    for (int i = 0; i < Patch::kRows * kAcross; i += kPack) {
+      const int row = i / kAcross;
+      const int column = i % kAcross / kChannels;
+      if (is_inside(row, column)) store_pack(y + offset(row, column), sums_[i / kPack]);
+    }
+  }
+
+ private:
+  template <int kSize>
+  __device__ __forceinline__ static void load(const Element* from, bool exists, float* to) {
+    const auto pack = Pack<Element, kSize>::load(from, exists);
+#pragma unroll
+    for (int i = 0; i < kSize; ++i) to[i] = pack[i];
+  }
+
+  __device__ __forceinline__ bool is_inside(int row, int column) const {
+    return corner_.row + row < images_.h && corner_.column + column < images_.w;
+  }
+
+  __device__ __forceinline__ int offset(int row, int column) const {
+    return (row * images_.w + column) * (Patch::kIsPlanar ? 1 : images_.c);
+  }
+
+  /// Adds what a line of inputs gives through one tap.
+  __device__ __forceinline__ void add_tap(int tap, int input_row, const float (&line)[kLine]) {
+    const int row = input_row + kPad - tap / kWindow;
+    if (row < 0 || row >= Patch::kRows) return;
+    const int first = (kMargin - kPad + tap % kWindow) * kChannels;
+#pragma unroll
+    for (int i = 0; i < kAcross; ++i)
+      sums_[(row * kAcross + i) / kPack][i % kPack] += line[first + i] * weights_[i % kChannels * kTaps + tap];
+  }
+
+  const Images& images_;
+  Corner corner_;
+  float weights_[kChannels * kTaps];
+  float sums_[Patch::kRows * kAcross / kPack][kPack] = {};
+};
+
+template <class Element, int kWindow, class Patch>
+__global__ __launch_bounds__(kThreads) void depthwise_patches(Images images, const Element* __restrict__ x,
+                                                              const Element* __restrict__ filters,
+                                                              Element* __restrict__ y) {
+  constexpr int kLanes = Patch::kLanes;
+  const auto [place, channel_block] = images.by_channel_blocks.split(blockIdx.x);
+  const int patch = place * (kThreads / kLanes) + threadIdx.x / kLanes;
+  const unsigned channel = (channel_block * kLanes + threadIdx.x % kLanes) * Patch::kChannels;
+  const auto [bands, across] = images.by_across.split(patch);
+  const auto [image, down] = images.by_down.split(bands);
+  const unsigned row = down * Patch::kRows;
+  const unsigned column = across * Patch::kColumns;
+  const int filter = Patch::kIsPlanar ? images.by_planes.split(image).remainder : channel;
+  admit_next_kernel_if_small();
+  wait_for_earlier_kernels();
+  if (patch >= images.patches || channel >= images.c) return;
+
+  const unsigned first = ((image * images.h + row) * images.w + column) * images.c + channel;
+  PatchSums<Element, kWindow, Patch> sums(images, {row, column}, filters + filter * kWindow * kWindow);
+  sums.convolve(x + first);
+  sums.store(y + first);
+}
+
+/// Adds the candidate if the layout is the patch's, and the packs are whole.
+template <int kWindow, class Patch, class Element>
+void add_patch(const Setup& setup, const Convolution<Element>& convolution, std::vector<Candidate>& all) {
+  const Shape& shape = convolution.shape;
+  if (shape.nchw != Patch::kIsPlanar || (shape.nchw ? shape.w : shape.c) % Patch::kPack != 0) return;
+  const Index planes = shape.nchw ? shape.c : 1;
+  const Index channel_blocks = shape.nchw ? 1 : ceil_div<Index>(shape.c, Patch::kLanes * Patch::kPack);
+  const Index across = ceil_div<Index>(shape.w, Patch::kColumns);
+  const Index down = ceil_div<Index>(shape.h, Patch::kRows);
+  const Index patches = shape.n * planes * down * across;
+  const Images images{Divisor(channel_blocks),
+                      Divisor(across),
+                      Divisor(down),
+                      Divisor(planes),
+                      static_cast<unsigned>(shape.h),
+                      static_cast<unsigned>(shape.w),
+                      static_cast<unsigned>(shape.c / planes),
+                      narrow(patches)};
+  const Grid grid{blocks_for(patches, kThreads / Patch::kLanes) * channel_blocks, kThreads, stream_of(setup)};
+  const std::string channels = shape.nchw ? "" : "x" + std::to_string(Patch::kChannels);
+  all.push_back(ready("direct, patches of " + by(Patch::kRows, Patch::kColumns) + channels, [=] {
+    launch_early(depthwise_patches<Element, kWindow, Patch>, grid, images, convolution.x, convolution.filter,
+                 convolution.y);
+  }));
+}
+
+/// `Blocks` are the patches for NHWC.
+template <int kWindow, class... Blocks, class Element>
+std::vector<Candidate> with_window(const Setup& setup, const Convolution<Element>& convolution) {
+  const Shape& shape = convolution.shape;
+  std::vector<Candidate> all;
+  const auto add = [&]<class... Patches>() { (add_patch<kWindow, Patches>(setup, convolution, all), ...); };
+  if (shape.r == kWindow && shape.s == kWindow && shape.pad == Extent{kWindow / 2, kWindow / 2})
+    add.template operator()<Flat<2, 1>, Flat<7, 1>, Flat<4, 2>, Flat<2, 4>, Flat<7, 4>, Blocks...>();
+  return all;
+}
+
+}  // namespace
+
+template <class Element>
+std::vector<Candidate> depthwise_patch_kernels(const Setup& setup, const Convolution<Element>& convolution) {
+  if (convolution.shape.stride != Extent{1, 1} || convolution.shape.dilation != Extent{1, 1}) return {};
+  // Small patches serve a batch that would not fill the card, and a larger filter leaves registers for fewer channels.
+  return joined({with_window<3, Block<2, 2, 1>, Block<2, 2, 4>, Block<4, 2, 4>, Block<7, 2, 4>>(setup, convolution),
+                 with_window<5, Block<2, 2, 1>, Block<4, 2, 1>, Block<7, 2, 2>, Block<7, 4, 2>>(setup, convolution),
+                 with_window<7, Block<2, 2, 1>, Block<4, 2, 1>, Block<7, 4, 1>>(setup, convolution)});
+}
+
+template std::vector<Candidate> depthwise_patch_kernels(const Setup&, const Convolution<float>&);
+template std::vector<Candidate> depthwise_patch_kernels(const Setup&, const Convolution<__half>&);
+template std::vector<Candidate> depthwise_patch_kernels(const Setup&, const Convolution<__nv_bfloat16>&);
+
+}  // namespace bench::conv
