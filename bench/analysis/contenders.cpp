@@ -155,8 +155,10 @@ void add_own_cpu(const std::vector<Workload>& workloads, std::vector<Contender>&
 }  // namespace
 
 Ranking gather_contenders(std::span<const StoredResult> files, const RankingRequest& request) {
-  Ranking ranking{
-      .gpu_time = request.gpu_time, .asks_for_workloads = !request.workloads.empty(), .ownership = request.ownership};
+  Ranking ranking{.gpu_time = request.gpu_time,
+                  .asks_for_workloads = !request.workloads.empty(),
+                  .ownership = request.ownership,
+                  .published = request.published};
   for (const bool sustained : {false, true}) add_machines(files, request, sustained, ranking);
   std::vector<Contender>& machines = ranking.machines;
   if (machines.size() == 1 && machines.front().timings.uses_gpu()) add_own_cpu(request.workloads, machines);

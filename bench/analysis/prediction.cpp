@@ -71,10 +71,22 @@ double estimated_time(const WorkloadEntry& entry, const Performer& performer, co
   return performer.capability.time_of(entry) * (neighbours.empty() ? 1 : std::exp(logarithms / weights));
 }
 
-/// By the same neighbours, so that what is peculiar to those cancels.
+double weight_of(const Neighbours& neighbours) {
+  double sum = 0;
+  for (const auto& [weight, problem] : neighbours) sum += weight;
+  return sum;
+}
+
+/// By the same neighbours, so that what is peculiar to those cancels. A run of just a trace's problems shares none with
+/// a published run, so the cards' twins stand in where they have nearer ones.
 std::pair<double, double> estimated_times(const WorkloadEntry& entry, const Performer& one, const Performer& other) {
-  const Neighbours neighbours = neighbours_of(entry, other, one);
-  return {estimated_time(entry, one, neighbours), estimated_time(entry, other, neighbours)};
+  const Performer& one_twin = one.twin ? *one.twin : one;
+  const Performer& other_twin = other.twin ? *other.twin : other;
+  const Neighbours own = neighbours_of(entry, other, one);
+  const Neighbours borrowed = neighbours_of(entry, other_twin, one_twin);
+  if (weight_of(borrowed) > weight_of(own))
+    return {estimated_time(entry, one_twin, borrowed), estimated_time(entry, other_twin, borrowed)};
+  return {estimated_time(entry, one, own), estimated_time(entry, other, own)};
 }
 
 /// A prediction's parts while they are added up.

@@ -1,6 +1,8 @@
 // A recorded step's time on another machine. docs/hardware.md gives the method and its measured error.
 #pragma once
 
+#include <memory>
+
 #include "bench/analysis/capability.hpp"
 
 namespace bench {
@@ -22,6 +24,8 @@ struct Performer {
   const Context* context;
   Timings timings;
   Capability capability;
+  /// A published run on the same model of card, which may have problems that this one lacks.
+  std::shared_ptr<const Performer> twin;
 };
 
 struct Prediction {

@@ -80,6 +80,7 @@ struct Ranking {
   std::size_t anchor = 0;
   bool asks_for_workloads = false;
   Ownership ownership;
+  std::span<const StoredResult> published;
   std::vector<std::string> problems;  ///< Those that any machine has a time for, or could not fit.
   std::vector<std::string> left_out;  ///< Those of them that some machine lacks.
   Standing overall;
@@ -120,10 +121,11 @@ struct RankingRequest {
   std::vector<std::optional<Price>> prices;  ///< One a file.
   std::vector<Workload> workloads;           ///< Empty takes those that the files were measured with.
   Ownership ownership;
+  std::span<const StoredResult> published;  ///< They help to estimate a trace's problems on the same models of card.
 };
 
 /// A file with --sustain joins one without it from the same hardware, as that machine's steady state.
-/// The ranking points into `files`.
+/// The ranking points into `files` and the published runs.
 Ranking rank(std::span<const StoredResult> files, const RankingRequest& request);
 
 }  // namespace bench

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "bench/records/hardware.hpp"
 #include "bench/support/mapped.hpp"
 
 namespace bench {
@@ -42,9 +43,23 @@ std::optional<std::size_t> recorder_of(const Ranking& ranking, const Recording& 
   return found == ranking.machines.end() ? std::nullopt : std::optional(found - ranking.machines.begin());
 }
 
+Performer performer_of(const Ranking& ranking, const Contender& machine) {
+  Performer performer(machine.context(), machine.timed_by(real_time));
+  const auto twin = std::ranges::find_if(ranking.published, [&](const StoredResult& each) {
+    return same_gpu(each.result.context.machine, machine.context().machine);
+  });
+  if (twin == ranking.published.end() || !machine.timings.uses_gpu() || machine.is_estimate()) return performer;
+  // Every GPU's paths, since a trace's problems may need fewer than their neighbours do.
+  PathChoice paths{{}, real_time};
+  for (const Contender& each : ranking.machines) {
+    if (each.timings.uses_gpu()) std::ranges::copy(each.timings.backends(), std::back_inserter(paths.backends));
+  }
+  performer.twin = std::make_shared<Performer>(twin->result.context, Timings(twin->result, paths));
+  return performer;
+}
+
 void predict_steps(const Ranking& ranking, const Recording& recording, WorkloadStanding& standing) {
-  const auto performers = mapped(
-      ranking.machines, [](const Contender& each) { return Performer(each.context(), each.timed_by(real_time)); });
+  const auto performers = mapped(ranking.machines, [&](const Contender& each) { return performer_of(ranking, each); });
   const std::optional<std::size_t> recorder = recorder_of(ranking, recording);
   for (const Performer& performer : performers)
     standing.steps.push_back(predict(standing.workload, performer, recorder ? &performers[*recorder] : nullptr));

@@ -113,4 +113,17 @@ Candidates read_candidates(const Options& options) {
   return candidates;
 }
 
+std::vector<StoredResult> read_published() {
+  Options options;
+  options.settings.cache = "cold";
+  std::error_code ignored;
+  for (const fs::directory_entry& entry : fs::directory_iterator(published_folder(), ignored)) {
+    if (fs::exists(entry.path() / "workloads.json", ignored)) options.files.push_back(entry.path().filename());
+  }
+  if (options.files.empty()) return {};
+  std::vector<StoredResult> results = read_candidates(options).results;
+  std::erase_if(results, [](const StoredResult& each) { return each.result.context.settings.sustain > 0; });
+  return results;
+}
+
 }  // namespace bench

@@ -17,6 +17,9 @@ struct Candidates {
 /// Files, published runs by their names, and the cards of --card. The parts of one machine are joined.
 Candidates read_candidates(const Options& options);
 
+/// One result for each published machine, in which cold times go before warm ones.
+std::vector<StoredResult> read_published();
+
 /// Throws InputError for another tool's file.
 void require_own_results(std::span<const StoredResult> files);
 

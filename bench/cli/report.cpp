@@ -40,6 +40,15 @@ int report_fleet(const Options& options) {
   return kDone;
 }
 
+bool involves_a_trace(const Options& options, const Candidates& candidates) {
+  const auto has_one = [](const std::vector<Workload>& workloads) {
+    return std::ranges::any_of(workloads, [](const Workload& each) { return each.recording.has_value(); });
+  };
+  return has_one(options.selection.workloads) || std::ranges::any_of(candidates.results, [&](const StoredResult& each) {
+           return has_one(each.result.context.selection.workloads);
+         });
+}
+
 }  // namespace
 
 int report_command(const Options& options) {
@@ -54,6 +63,8 @@ int report_command(const Options& options) {
       .workloads = options.selection.workloads};
   for (Workload& workload : request.workloads) count_work(workload);
   read_prices(options, candidates, request);
+  const auto published = involves_a_trace(options, candidates) ? read_published() : std::vector<StoredResult>{};
+  request.published = published;
   RankingReport report{rank(candidates.results, request)};
   Ranking& ranking = report.ranking;
   ranking.joined.insert(ranking.joined.end(), candidates.joined.begin(), candidates.joined.end());

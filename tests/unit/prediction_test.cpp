@@ -59,6 +59,21 @@ TEST(Prediction, CallsAnEstimateAnEstimateAndIsLessSureOfIt) {
   EXPECT_TRUE(concludes(estimated, "That is an estimate"));
 }
 
+TEST(Prediction, TakesNeighboursFromAPublishedRunOfTheSameCard) {
+  const std::vector<StoredResult> published = two_machines();
+  std::vector<StoredResult> files = two_machines();
+  files[0].result.cases = {steady("gemm/k:2/bf16/cublas", 2000)};  // As after a run of the trace's problems.
+  const auto products_on_b = [&](std::span<const StoredResult> runs) {
+    const Ranking ranking = rank(files, {.workloads = {recorded_on("A", "gemm/k:2/bf16")}, .published = runs});
+    return ranking.workloads[0].steps[1].by_kind[0];
+  };
+  EXPECT_NEAR(products_on_b(published), 100e3 / 2, 1);
+  EXPECT_GT(products_on_b({}), 90e3);  // By the roofs alone, which hardly differ for this problem.
+
+  files[0].result.context.machine.gpu = GpuFacts{.name = "A", .power_limit_watts = 1};
+  EXPECT_GT(products_on_b(published), 90e3);
+}
+
 TEST(Prediction, FallsBackOnBenchsOwnTimesAndSaysSo) {
   const std::vector<StoredResult> files = two_machines();
   const Ranking ranking = rank(files, {.workloads = {recorded_on("C")}});
