@@ -20,7 +20,7 @@ from statistics import geometric_mean
 
 ROOT = Path(__file__).resolve().parents[1]
 BENCH = Path(os.environ.get("BENCH_BUILD_DIR", ROOT / "build")) / "bin" / "bench"
-PAGES = [ROOT / "README.md", ROOT / "docs/kernels.md"]
+PAGES = [ROOT / "README.md", ROOT / "docs/kernels.md", ROOT / "docs/hardware.md"]
 LIBRARIES = {"cuBLAS": ["cublas"], "cuDNN": ["cudnn"], "Library": ["cublas", "cudnn"]}
 LARGE_GEMM = r"gemm/m:(2048|4096|8192)/n:\1/k:\1"
 RESNET = r"conv/.*/pad:\d+"
@@ -32,7 +32,7 @@ Cells = list[str]
 
 @dataclass
 class Run:
-    """One published run of the H100. Sizes are a problem's name without its precision."""
+    """One published run. Sizes are a problem's name without its precision."""
 
     path: Path
     rows: dict[str, dict[str, str]]
@@ -62,10 +62,10 @@ class Run:
 
 
 @functools.cache
-def run(name: str) -> Run:
-    path = ROOT / f"results/h100/{name}.json"
+def run(name: str, card: str = "h100") -> Run:
+    path = ROOT / f"results/{card}/{name}.json"
     if not path.exists():
-        sys.exit(f"{path} is missing; on an H100, run scripts/publish h100 {name}")
+        sys.exit(f"{path} is missing; on that card, run scripts/publish {card} {name}")
     shown = subprocess.run([BENCH, "show", path, "--format=csv"], stdout=subprocess.PIPE, text=True, check=True).stdout
     return Run(path, {row["name"]: row for row in csv.DictReader(shown.splitlines()) if row["time_ns"]})
 
@@ -160,9 +160,9 @@ def emulated_gemm() -> list[Cells]:
 
 def conv() -> list[Cells]:
     def in_nchw(sizes: str, precision: str) -> str:
-        return ratio_text(run("kernels").ratio(f"{sizes}/layout:nchw", precision, "cuDNN"))
+        return ratio_text(run("standard").ratio(f"{sizes}/layout:nchw", precision, "cuDNN"))
 
-    return comparison("kernels", "conv/(?!.*nchw).*", "fp32 fp16", "cuDNN", "Layer", conv_label, {"NCHW": in_nchw})
+    return comparison("standard", "conv/(?!.*nchw).*", "fp32 fp16", "cuDNN", "Layer", conv_label, {"NCHW": in_nchw})
 
 
 def attention() -> list[Cells]:
@@ -185,8 +185,8 @@ def summary() -> list[Cells]:
         "LSTM steps, against cuDNN": ("lstm", "lstm_step/.*", "fp16", "cuDNN"),
         "LSTM sequences, against cuDNN's best algorithm": ("lstm", "lstm_seq/.*", "fp16", "cuDNN"),
         "LSTM training, 7.4M parameters": ("lstm", "lstm_train/input:104/.*", "fp16", "cuDNN"),
-        "ResNet-50's convolutions, against cuDNN": ("kernels", RESNET, "fp16", "cuDNN"),
-        "GEMM from 2048³ up, against cuBLAS": ("kernels", LARGE_GEMM, "bf16", "cuBLAS"),
+        "ResNet-50's convolutions, against cuDNN": ("standard", RESNET, "fp16", "cuDNN"),
+        "GEMM from 2048³ up, against cuBLAS": ("standard", LARGE_GEMM, "bf16", "cuBLAS"),
         "Attention, forward, against cuDNN": ("models", "attention/.*", "bf16", "cuDNN"),
     }
     table = [["The library's time over the own kernels': mean (least to most)", "fp32", "fp32e", "fp16 or bf16"]]
@@ -208,10 +208,44 @@ def wide() -> list[Cells]:
     return table
 
 
+def bandwidth() -> list[Cells]:
+    times = run("standard")
+    cache_bytes = json.loads(times.path.read_text())["context"]["gpu"]["l2_bytes"]
+    copy = times.figure("copy/n:33554432/direction:d2d", "fp32", "cuda", "gbytes_per_s")
+
+    def rates(operation: str, backend: str) -> list[float]:
+        rows = (row for name, row in times.rows.items() if re.fullmatch(f"{operation}/.*/{backend}", name))
+        large = (row for row in rows if float(row["gbytes_per_s"]) * float(row["time_ns"]) > cache_bytes)
+        return [float(row["gbytes_per_s"]) for row in large]
+
+    def span(values: list[float], form: str) -> str:
+        return f"{min(values):{form}} to {max(values):{form}}"
+
+    table = [["On data larger than the L2", "Own GB/s", f"Share of a copy's {copy:,.0f} GB/s", "cuDNN GB/s"]]
+    for operation in ("add", "activation", "pool", "batchnorm"):
+        own, library = rates(operation, "cuda"), rates(operation, "cudnn")
+        shares = [rate / copy for rate in own]
+        table.append([f"`{operation}`", span(own, ",.0f"), span(shares, ".0%"), span(library, ",.0f")])
+    return table
+
+
+def faster_memory() -> list[Cells]:
+    limits = {
+        "add/n:268435456": "Memory",
+        "gemm/m:1/n:4096/k:4096": "Memory, since its matrix is larger than the L2 cache",
+        "gemm/m:8192/n:8192/k:8192": "Arithmetic",
+    }
+    table = [["Problem", "Limited by", "H200's speed"]]
+    for sizes, limit in limits.items():
+        old, new = (run("standard", card).library(sizes, "fp32", "cuBLAS") for card in ("h100", "h200"))
+        table.append([f"`{sizes}`", limit, ratio_text(old / new)])
+    return table
+
+
 TABLES: dict[str, Callable[[], list[Cells]]] = {
     "summary": summary,
     "wide": wide,
-    "gemm": lambda: gemm("kernels", "gemm/.*", "fp32 tf32 bf16"),
+    "gemm": lambda: gemm("standard", "gemm/.*", "fp32 tf32 bf16"),
     "gemm-fp8": lambda: gemm("models", "gemm/.*", "fp8"),
     "gemm-batched": lambda: gemm("models", "gemm/.*batch.*", "bf16"),
     "gemm-fp32e": emulated_gemm,
@@ -219,6 +253,8 @@ TABLES: dict[str, Callable[[], list[Cells]]] = {
     "attention": attention,
     "lstm": lambda: lstm("lstm", "fp32 fp16", {"Floor": lstm_floor}),
     "lstm-fp32e": lambda: lstm("models", "fp32e", {}),
+    "bandwidth": bandwidth,
+    "faster-memory": faster_memory,
 }
 
 

@@ -16,7 +16,7 @@ struct Doubt {
   double floor;
   double of_change;
 };
-constexpr Doubt kMeasured{0.03, 0.15};
+constexpr Doubt kMeasured{0.04, 0.15};
 constexpr Doubt kEstimated{0.04, 0.5};
 constexpr double kOtherArchitecture = 0.2;  // For what is not measured. The method is unchecked there.
 constexpr double kRecordingReach = 0.015;

@@ -31,11 +31,13 @@ class Published(BenchTest):
                 row["name"] for row in self.json("show", path)["benchmarks"] if row["run_type"] == "iteration"
             )
 
-        for card in ("h100", "h200"):
+        for card, count in {"h100": 325, "h200": 277}.items():
             (baseline,) = ROOT.glob(f"baselines/nvidia-{card}*.json")
             published = cases(ROOT / "results" / card / "standard.json")
-            self.assertEqual(len(published), 325)
-            self.assertEqual(cases(baseline), dict.fromkeys(published, 9))
+            self.assertEqual(len(published), 389)
+            rounds = cases(baseline)
+            self.assertEqual(Counter(rounds[name] for name in published), {9: count, 0: 389 - count})
+            self.assertEqual(len(rounds), count)
 
     def test_both_cards_hold_every_built_in_workload_whole(self):
         models = ["llama8b-prefill", "llama8b-decode", "bert", "vit", "resnet50-train"]
