@@ -17,6 +17,7 @@ constexpr int kMostBorrowedDegrees = 8;
 constexpr double kCpuProcessAllowance = 0.22;
 constexpr double kGpuProcessAllowance = 0.07;
 constexpr double kClearChange = 0.58;           // Under a doubling, which must never pass for noise.
+constexpr double kClearCopyChange = 0.92;       // A pageable copy is the host's work, but has no calibration load.
 constexpr double kGpuLoneRoundAllowance = 0.3;  // A lone round may have had another algorithm, or a bad moment.
 constexpr double kLoneRoundScatters = 20;       // On a host, the worst lone round lies this far beyond the usual one.
 constexpr std::size_t kLeastCasesForDrift = 5;
@@ -255,7 +256,7 @@ Margin margin_of(const CasePair& pair, const Evidence& own, const Pool& pool, co
   if (method.is_newly_crowded && !pair.old->on_gpu()) return {kClearChange};
   const DaySpread days = day_spread_of(*pair.old, time);
   return {std::hypot(*of_rounds, student_quantile(tail, std::numeric_limits<int>::max()) * days.deviation),
-          kClearChange, days.centre};
+          is_pageable_copy(*pair.old) ? kClearCopyChange : kClearChange, days.centre};
 }
 
 }  // namespace
@@ -263,6 +264,10 @@ Margin margin_of(const CasePair& pair, const Evidence& own, const Pool& pool, co
 bool depends_on_host(const CaseResult& result) {
   const auto has = [&](const char* part) { return result.name.find(part) != std::string::npos; };
   return !result.on_gpu() || has("/direction:h2d/") || has("/direction:d2h/");
+}
+
+bool is_pageable_copy(const CaseResult& result) {
+  return depends_on_host(result) && result.name.find("/memory:pageable/") != std::string::npos;
 }
 
 double typical_time(const CaseResult& result) {

@@ -45,6 +45,9 @@ struct Change {
 /// Whether the host's other work can slow the case: one on a CPU, or a copy between the host and the GPU.
 bool depends_on_host(const CaseResult& result);
 
+/// Such a copy goes through a buffer of the driver's, at the speed of the host's memory.
+bool is_pageable_copy(const CaseResult& result);
+
 /// The median round; or the fastest for a case that depends on the host, since there noise only adds time.
 double typical_time(const CaseResult& result);
 

@@ -3,12 +3,17 @@
 #include <algorithm>
 #include <cmath>
 
+#include "bench/analysis/change.hpp"
+
 namespace bench {
 namespace {
 
 constexpr double kLeastDeviceDeviation = 0.0045;
 constexpr double kLeastCallDeviation = 0.02;
 constexpr double kHostWorkDeviation = 0.2;
+// Of a copy to or from the host, as seen between allocations of shared hosts.
+constexpr double kPinnedCopyDeviation = 0.1;
+constexpr double kPageableCopyDeviation = 0.3;
 constexpr double kDaysOfAssumption = 2;
 
 /// A case whose rounds differ, by where its memory lies for one, differs between days too. A CPU's days are told by
@@ -16,6 +21,7 @@ constexpr double kDaysOfAssumption = 2;
 double assumed_deviation(const CaseResult& baseline, TimeOf time) {
   if (!baseline.on_gpu()) return 0;
   if (time != real_time) return std::max(kLeastCallDeviation, kHostWorkDeviation * host_share_of(baseline, time));
+  if (depends_on_host(baseline)) return is_pageable_copy(baseline) ? kPageableCopyDeviation : kPinnedCopyDeviation;
   return std::hypot(kLeastDeviceDeviation, standard_deviation(logarithms(times(baseline, real_time))));
 }
 

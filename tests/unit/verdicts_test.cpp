@@ -97,7 +97,8 @@ TEST(Verdicts, HoldAMemoryBoundCaseAgainstTheMemorysDrift) {
 TEST(Verdicts, JudgeACopyOverTheLinkByItsFastestRound) {
   const auto verdict = [](const std::string& direction, const std::vector<double>& times) {
     const std::string name = "copy/n:1/direction:" + direction + "/fp32/cuda";
-    const Result old = result_of({timed(name, {84, 85, 84, 85, 84, 85, 84, 85, 84})});
+    Result old = result_of({timed(name, {84, 85, 84, 85, 84, 85, 84, 85, 84})});
+    old.cases[0].days.resize(30);
     return verdicts_of(old, result_of({timed(name, times)})).at(name);
   };
   const std::vector<double> busy_host{100, 101, 100, 101, 85, 100, 101, 100, 101};
@@ -105,6 +106,21 @@ TEST(Verdicts, JudgeACopyOverTheLinkByItsFastestRound) {
   EXPECT_EQ(verdict("d2h", busy_host), "same");
   EXPECT_EQ(verdict("d2d", busy_host), "slower");
   EXPECT_EQ(verdict("h2d", {100, 101, 100, 101, 100, 100, 101, 100, 101}), "slower");
+}
+
+TEST(Verdicts, AllowForAnotherHostsLinkUntilTheDaysAreKnown) {
+  const auto verdict = [](const std::string& memory, double ratio, std::size_t quiet_days) {
+    const std::string name = "copy/n:1/direction:h2d" + memory + "/fp32/cuda";
+    Result old = result_of({steady(name, 100)});
+    old.cases[0].days.resize(quiet_days);
+    return verdicts_of(old, result_of({steady(name, 100 * ratio)})).at(name);
+  };
+  EXPECT_EQ(verdict("", 1.25, 0), "inconclusive");
+  EXPECT_EQ(verdict("", 1.25, 30), "slower");
+  EXPECT_EQ(verdict("", 2, 0), "slower");  // As when the link has lost half of its lanes.
+  EXPECT_EQ(verdict("/memory:pageable", 2, 0), "inconclusive");
+  EXPECT_EQ(verdict("/memory:pageable", 2, 30), "slower");
+  EXPECT_EQ(verdict("/memory:pageable", 2.6, 0), "slower");
 }
 
 TEST(Verdicts, BlameACallsSlowRoundsOnlyBeyondALaunchsJitter) {
