@@ -113,20 +113,6 @@ Evidence paired_evidence(double old_time, const LogTimes& old, LogTimes shifts) 
           0};
 }
 
-/// How much longer a GPU's call may take because the host is another, or launches more slowly today.
-double host_drift_of(const CasePair& pair, const Method& method, TimeOf time) {
-  constexpr double kOtherHost = 2;
-  constexpr double kClearlySlower = 1.15;
-  const std::optional<double> before = launch_probe_of(pair.old->rounds);
-  const std::optional<double> after = launch_probe_of(pair.now->rounds);
-  const double probed = before && after ? *after / *before : 1;
-  const double of_share =
-      std::log1p(host_share_of(*pair.old, time) * (std::max(probed, method.same_host ? 1 : kOtherHost) - 1));
-  // Launches that hid behind the device's work can come to bound the whole call. They slow by about the square of the
-  // probe, part of which is a wait for the GPU.
-  return std::max(of_share, probed > kClearlySlower ? 2 * std::log(probed) : 0);
-}
-
 /// The logarithms of one figure in the two runs.
 struct OldAndNew {
   double old = 0;
@@ -278,6 +264,19 @@ double typical_time(const CaseResult& result) {
 std::optional<double> launch_probe_of(std::span<const Round> rounds) {
   const std::vector<double> probes = sample_readings(rounds, &Sample::launch_probe);
   return probes.empty() ? std::nullopt : std::optional(median(probes));
+}
+
+double host_drift_of(const CasePair& pair, const Method& method, TimeOf time) {
+  constexpr double kOtherHost = 2;
+  constexpr double kClearlySlower = 1.15;
+  const std::optional<double> before = launch_probe_of(pair.old->rounds);
+  const std::optional<double> after = launch_probe_of(pair.now->rounds);
+  const double probed = before && after ? *after / *before : 1;
+  const double of_share =
+      std::log1p(host_share_of(*pair.old, time) * (std::max(probed, method.same_host ? 1 : kOtherHost) - 1));
+  // Launches that hid behind the device's work can come to bound the whole call. They slow by about the square of the
+  // probe, part of which is a wait for the GPU.
+  return std::max(of_share, probed > kClearlySlower ? 2 * std::log(probed) : 0);
 }
 
 std::vector<Change> estimate_changes(std::span<const CasePair> pairs, const Method& method, TimeOf time) {

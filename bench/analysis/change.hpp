@@ -54,6 +54,9 @@ double typical_time(const CaseResult& result);
 /// The median of the rounds' launch probes; nothing in a file without probes.
 std::optional<double> launch_probe_of(std::span<const Round> rounds);
 
+/// How much longer a GPU's call may take, as a logarithm, because the host is another or launches more slowly.
+double host_drift_of(const CasePair& pair, const Method& method, TimeOf time);
+
 /// One for each pair. The pairs are estimated together: they share the budget, and lend each other their noise.
 /// Times other than `real_time` are for cases on a GPU.
 std::vector<Change> estimate_changes(std::span<const CasePair> pairs, const Method& method, TimeOf time = real_time);

@@ -5,6 +5,8 @@
 #include <ctime>
 #include <map>
 
+#include "bench/analysis/change.hpp"
+#include "bench/analysis/day_spread.hpp"
 #include "bench/analysis/differences.hpp"
 #include "bench/analysis/segments.hpp"
 #include "bench/records/hardware.hpp"
@@ -15,6 +17,8 @@ namespace bench {
 namespace {
 
 constexpr double kLeastNoise = 0.003;
+constexpr double kLeastCallNoise = 0.02;
+constexpr double kHostDeviations = 2;
 
 std::time_t instant_of(const std::string& date) {
   for (const char* format : {"%Y-%m-%dT%T%z", "%Y-%m-%dT%T", "%Y-%m-%d %T", "%m/%d/%y %T", "%Y/%m/%d-%T", "%Y-%m-%d"}) {
@@ -39,7 +43,7 @@ void add_point(const StoredResult& night, const CaseResult& result, std::vector<
   auto trend = std::ranges::find_if(trends, [&](const Trend& each) { return continues(each, context, result); });
   if (trend == trends.end())
     trend = trends.insert(
-        trend, {result.name, result.card.empty() ? device_and_settings(context, result.on_gpu()) : result.card});
+        trend, {{}, result.name, result.card.empty() ? device_and_settings(context, result.on_gpu()) : result.card});
   trend->points.push_back(
       {&night, &result, context.is_foreign() ? median(times(result, real_time)) : typical_time(result)});
 }
@@ -53,44 +57,77 @@ std::vector<std::string> causes_between(const Point& before, const Point& after)
 }
 
 /// Nights cannot agree better than the rounds of one night do.
-double least_noise_of(const Trend& trend) {
+double least_noise_of(const Course& course) {
   std::vector<double> errors;
-  for (const Point& point : trend.points) {
-    const std::vector<double> rounds = logarithms(times(*point.result, real_time));
+  for (const Point& point : course.points) {
+    const std::vector<double> rounds = logarithms(times(*point.result, course.time));
     errors.push_back(standard_deviation(rounds) / std::sqrt(static_cast<double>(rounds.size())));
   }
-  return std::max(kLeastNoise, median(errors));
+  return std::max(course.time == real_time ? kLeastNoise : kLeastCallNoise, median(errors));
 }
 
-void note_latest_jump(Trend& trend, double threshold) {
+void note_latest_jump(Course& course, double threshold) {
   constexpr double kClearInMedianMisses = 9;  // About six standard deviations.
-  const std::size_t last = trend.points.size() - 1;
+  const std::size_t last = course.points.size() - 1;
   if (last < 2) return;
   const double usual_miss =
-      median(mapped(trend.points, [](const Point& point) { return std::abs(std::log(point.time / point.fitted)); }));
-  const double ratio = trend.points[last].time / std::max(trend.points[last].fitted, trend.points[last - 1].time);
-  if (ratio > 1 + threshold && std::log(ratio) > kClearInMedianMisses * std::max(usual_miss, least_noise_of(trend)))
-    trend.latest_jump = {false, last, last, ratio, causes_between(trend.points[last - 1], trend.points[last])};
+      median(mapped(course.points, [](const Point& point) { return std::abs(std::log(point.time / point.fitted)); }));
+  const double ratio = course.points[last].time / std::max(course.points[last].fitted, course.points[last - 1].time);
+  if (ratio > 1 + threshold && std::log(ratio) > kClearInMedianMisses * std::max(usual_miss, least_noise_of(course)))
+    course.latest_jump = {false, last, last, ratio, causes_between(course.points[last - 1], course.points[last])};
 }
 
-void fit(Trend& trend, std::optional<double> threshold, double false_alarms) {
-  const auto values = logarithms(mapped(trend.points, &Point::time));
-  const std::vector<Segment> segments = find_segments(values, least_noise_of(trend), false_alarms);
+void fit(Course& course, std::optional<double> threshold, double false_alarms) {
+  const auto values = logarithms(mapped(course.points, &Point::time));
+  const std::vector<Segment> segments = find_segments(values, least_noise_of(course), false_alarms);
   const auto note = [&](bool is_creep, std::size_t first, std::size_t last, double shift) {
     if (!threshold || std::abs(shift) <= std::log1p(*threshold)) return;
-    trend.changes.push_back({is_creep, first, last, std::exp(shift),
-                             causes_between(trend.points[is_creep ? first : first - 1], trend.points[last])});
+    course.changes.push_back({is_creep, first, last, std::exp(shift),
+                              causes_between(course.points[is_creep ? first : first - 1], course.points[last])});
   };
   for (std::size_t i = 0; i < segments.size(); ++i) {
     const Segment& segment = segments[i];
     for (std::size_t night = segment.first; night <= segment.last; ++night)
-      trend.points[night].fitted = std::exp(segment.start + segment.slope * static_cast<double>(night - segment.first));
+      course.points[night].fitted =
+          std::exp(segment.start + segment.slope * static_cast<double>(night - segment.first));
     if (i > 0) note(false, segment.first, segment.first, segment.start - segments[i - 1].end());
     note(true, segment.first, segment.last, segment.end() - segment.start);
   }
   // Steps that are each under the threshold add up to a creep as well.
-  if (trend.changes.empty()) note(true, 0, values.size() - 1, segments.back().end() - segments.front().start);
-  if (threshold) note_latest_jump(trend, *threshold);
+  if (course.changes.empty()) note(true, 0, values.size() - 1, segments.back().end() - segments.front().start);
+  if (threshold) note_latest_jump(course, *threshold);
+}
+
+/// Whether a call slowed by more than the time inside it did, and than a slower host explains.
+bool is_own_slowdown(const Course& call, const Course& inner, const ChangePoint& change, double threshold) {
+  const std::size_t from = change.is_creep ? change.first : change.first - 1;
+  const Point& before = call.points[from];
+  const Point& after = call.points[change.last];
+  const Context& old = before.night->result.context;
+  const Context& now = after.night->result.context;
+  if (call.time == copy_time && old.settings.host_memory != now.settings.host_memory) return false;
+  const double inner_growth = std::max({0.0, inner.points[change.last].time - inner.points[from].time,
+                                        inner.points[change.last].fitted - inner.points[from].fitted});
+  const double drift =
+      host_drift_of({before.result, after.result}, {.same_host = same_cpu(old.machine, now.machine)}, call.time);
+  // A host can stay slower for many nights, which the nights' own scatter does not show.
+  const double usual = kHostDeviations * day_spread_of(*before.result, call.time).deviation;
+  const double own_growth = before.fitted * (change.ratio - std::exp(drift + usual)) - inner_growth;
+  return own_growth > std::max(kLeastCallGrowth, threshold * before.fitted);
+}
+
+void add_slower_calls(Trend& trend, double threshold, double false_alarms) {
+  Course inner{real_time, trend.points};
+  for (const TimeOf time : {call_time, copy_time}) {
+    Course call{time, trend.points};
+    for (Point& point : call.points) point.time = median(times(*point.result, time));
+    fit(call, threshold, false_alarms / 2);
+    const auto is_explained = [&](const ChangePoint& each) { return !is_own_slowdown(call, inner, each, threshold); };
+    std::erase_if(call.changes, is_explained);
+    if (call.latest_jump && is_explained(*call.latest_jump)) call.latest_jump.reset();
+    if (!call.is_steady()) trend.slower_calls.push_back(call);
+    inner = std::move(call);
+  }
 }
 
 }  // namespace
@@ -119,12 +156,15 @@ std::vector<Trend> find_trends(std::span<const StoredResult> nights, const NameF
   for (Trend& trend : trends) {
     trend.faulty_nights = faults[trend.name];
     std::optional<double> threshold = thresholds.of(trend.name);
-    if (threshold && trend.points.front().night->result.context.is_foreign())
-      threshold = std::max(*threshold, thresholds.foreign_noise().value_or(0));
-    fit(trend, threshold, kFalseAlarmBudget / static_cast<double>(trends.size()));
+    const bool is_foreign = trend.points.front().night->result.context.is_foreign();
+    if (threshold && is_foreign) threshold = std::max(*threshold, thresholds.foreign_noise().value_or(0));
+    const double false_alarms = kFalseAlarmBudget / static_cast<double>(trends.size());
+    fit(trend, threshold, false_alarms);
+    if (threshold && !is_foreign && trend.points.front().result->on_gpu())
+      add_slower_calls(trend, *threshold, false_alarms);
   }
   std::ranges::stable_sort(trends, {},
-                           [](const Trend& each) { return std::pair(each.changes.empty(), -each.overall_ratio()); });
+                           [](const Trend& each) { return std::pair(!each.has_changed(), -each.overall_ratio()); });
   return trends;
 }
 

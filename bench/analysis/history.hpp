@@ -1,12 +1,13 @@
 // Each case's times over many nights, with the points where they changed.
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "bench/analysis/thresholds.hpp"
-#include "bench/records/result.hpp"
+#include "bench/records/statistics.hpp"
 
 namespace bench {
 
@@ -26,17 +27,34 @@ struct ChangePoint {
   std::vector<std::string> causes;  ///< What else changed then.
 };
 
-/// One case on one kind of hardware with one set of settings.
-struct Trend {
-  std::string name;
-  std::string series;  ///< Tells it from the same case's other trends; empty if it has none.
+/// One of a case's times, night by night.
+struct Course {
+  TimeOf time = real_time;
   std::vector<Point> points;
   std::vector<ChangePoint> changes;
   std::optional<ChangePoint> latest_jump;  ///< The last night is far slower, and no later one has confirmed it yet.
-  std::size_t faulty_nights = 0;
 
+  [[nodiscard]] bool is_steady() const { return changes.empty() && !latest_jump; }
   [[nodiscard]] double overall_ratio() const { return points.back().time / points.front().time; }
   [[nodiscard]] double fitted_ratio() const { return points.back().fitted / points.front().fitted; }
+};
+
+/// One case on one kind of hardware with one set of settings. On a GPU, its course is that of the device's time.
+struct Trend : Course {
+  std::string name;
+  std::string series;  ///< Tells it from the same case's other trends; empty if it has none.
+  std::size_t faulty_nights = 0;
+  /// Its call, and its call with copies, where they slowed by more than the time inside them and the host explain.
+  std::vector<Course> slower_calls;
+
+  [[nodiscard]] bool has_changed() const {
+    return !changes.empty() ||
+           std::ranges::any_of(slower_calls, [](const Course& call) { return !call.changes.empty(); });
+  }
+  [[nodiscard]] bool has_jumped() const {
+    return latest_jump ||
+           std::ranges::any_of(slower_calls, &std::optional<ChangePoint>::has_value, &Course::latest_jump);
+  }
 };
 
 /// By the dates that they record, and where those tie or are unreadable, by their paths.

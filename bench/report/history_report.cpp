@@ -45,14 +45,28 @@ Paragraph loss_list(std::span<const Loss> losses) {
   return paragraph;
 }
 
-std::string described(const Trend& trend, const ChangePoint& change) {
+/// Empty for a case's own time.
+std::string time_name(const Course& course) {
+  if (course.time == real_time) return {};
+  return course.time == call_time ? "call time" : "time with copies";
+}
+
+/// The case's own first.
+std::vector<const Course*> courses_of(const Trend& trend) {
+  std::vector<const Course*> courses{&trend};
+  for (const Course& call : trend.slower_calls) courses.push_back(&call);
+  return courses;
+}
+
+std::string described(const Course& course, const ChangePoint& change) {
   const std::string when =
       change.is_creep
           ? fmt::format("creep of {:+.1f}% a night from {} to {}",
                         100 * (std::pow(change.ratio, 1 / static_cast<double>(change.last - change.first)) - 1),
-                        night_name(trend.points[change.first]), night_name(trend.points[change.last]))
-          : "step on " + night_name(trend.points[change.first]);
-  return fmt::format("{} {}: {}; {}", format_ratio(change.ratio), change.ratio > 1 ? "slower" : "faster", when,
+                        night_name(course.points[change.first]), night_name(course.points[change.last]))
+          : "step on " + night_name(course.points[change.first]);
+  return fmt::format("{}{} {}: {}; {}", course.time == real_time ? "" : time_name(course) + " ",
+                     format_ratio(change.ratio), change.ratio > 1 ? "slower" : "faster", when,
                      change.causes.empty() ? "nothing recorded changed" : "changed: " + join(change.causes, "; "));
 }
 
@@ -72,9 +86,8 @@ std::string sparkline(const Trend& trend) {
 }
 
 Paragraph summary_of(const HistoryReport& report) {
-  const auto changed = std::ranges::count_if(report.trends, [](const Trend& each) { return !each.changes.empty(); });
-  const auto jumped =
-      std::ranges::count_if(report.trends, [](const Trend& each) { return each.latest_jump.has_value(); });
+  const auto changed = std::ranges::count_if(report.trends, &Trend::has_changed);
+  const auto jumped = std::ranges::count_if(report.trends, &Trend::has_jumped);
   const auto vanished = std::ranges::count_if(report.losses, &Loss::has_vanished);
   std::vector<std::string> news;
   for (const auto& [count, what] : {std::pair{changed, "changed"},
@@ -106,30 +119,34 @@ Table trend_table(std::span<const Trend> trends) {
 
 Paragraph findings_of(const Trend& trend) {
   Paragraph paragraph{{title_of(trend)}};
-  for (const ChangePoint& change : trend.changes) paragraph.lines.push_back("    " + described(trend, change));
-  if (trend.latest_jump)
-    paragraph.lines.push_back("    not yet confirmed by a later result: " + described(trend, *trend.latest_jump));
+  for (const Course* course : courses_of(trend)) {
+    for (const ChangePoint& change : course->changes) paragraph.lines.push_back("    " + described(*course, change));
+    if (const auto& jump = course->latest_jump)
+      paragraph.lines.push_back("    not yet confirmed by a later result: " + described(*course, *jump));
+  }
   if (trend.faulty_nights > 0)
     paragraph.lines.push_back("    wrong or failed in " + counted(trend.faulty_nights, "result"));
   return paragraph;
 }
 
-Plot plot_of(const Trend& trend, std::span<const StoredResult> nights) {
-  const double unit = trend.points.back().time >= 1e6 ? 1e6 : 1e3;
+Plot plot_of(const std::string& title, const Course& course, std::span<const StoredResult> nights) {
+  const double unit = course.points.back().time >= 1e6 ? 1e6 : 1e3;
   const auto place = [&](const Point& point) { return static_cast<double>(point.night - nights.data()); };
-  Plot plot{title_of(trend), {"result, by date"}, {unit == 1e6 ? "time (ms)" : "time (µs)"}};
-  for (const std::size_t i : {std::size_t{0}, trend.points.size() / 2, trend.points.size() - 1})
-    plot.x.ticks[place(trend.points[i])] = day_of(*trend.points[i].night);
+  Plot plot{course.time == real_time ? title : title + ", " + time_name(course),
+            {"result, by date"},
+            {unit == 1e6 ? "time (ms)" : "time (µs)"}};
+  for (const std::size_t i : {std::size_t{0}, course.points.size() / 2, course.points.size() - 1})
+    plot.x.ticks[place(course.points[i])] = day_of(*course.points[i].night);
   plot.series = {{.name = "measured"}, {.name = "fitted", .has_marks = false, .has_line = true}};
-  for (const Point& point : trend.points) {
+  for (const Point& point : course.points) {
     plot.series[0].dots.push_back(
         {place(point), point.time / unit, night_name(point) + ": " + format_time(point.time)});
     plot.series[1].dots.push_back({place(point), point.fitted / unit});
   }
-  for (const ChangePoint& change : trend.changes) {
+  for (const ChangePoint& change : course.changes) {
     plot.markers.push_back(
-        {place(trend.points[change.first]), (change.is_creep ? "creep " : "step ") + format_ratio(change.ratio)});
-    plot.caption += described(trend, change) + ". ";
+        {place(course.points[change.first]), (change.is_creep ? "creep " : "step ") + format_ratio(change.ratio)});
+    plot.caption += described(course, change) + ". ";
   }
   return plot;
 }
@@ -141,6 +158,20 @@ Json point_row(const Point& point) {
           {"commit", context.commit},
           {"time_ns", point.time},
           {"fitted_ns", point.fitted}};
+}
+
+Json course_row(const Course& course) {
+  const auto change_row = [&](const ChangePoint& change) {
+    Json row{{"kind", change.is_creep ? "creep" : "step"}, {"ratio", change.ratio}, {"changed", change.causes}};
+    row.update(point_row(course.points[change.first]));
+    if (change.is_creep) row["until"] = course.points[change.last].night->result.context.date;
+    return row;
+  };
+  return {{"ratio", course.overall_ratio()},
+          {"fitted_ratio", course.fitted_ratio()},
+          {"latest_jump", course.latest_jump ? change_row(*course.latest_jump) : Json()},
+          {"changes", mapped(course.changes, change_row)},
+          {"points", mapped(course.points, point_row)}};
 }
 
 Json loss_row(const Loss& loss) {
@@ -167,20 +198,10 @@ Document HistoryReport::document() const {
 std::string HistoryReport::json() const {
   Json cases = Json::array();
   for (const Trend& trend : trends) {
-    const auto change_row = [&](const ChangePoint& change) {
-      Json row{{"kind", change.is_creep ? "creep" : "step"}, {"ratio", change.ratio}, {"changed", change.causes}};
-      row.update(point_row(trend.points[change.first]));
-      if (change.is_creep) row["until"] = trend.points[change.last].night->result.context.date;
-      return row;
-    };
-    cases.push_back({{"name", trend.name},
-                     {"series", trend.series},
-                     {"ratio", trend.overall_ratio()},
-                     {"fitted_ratio", trend.fitted_ratio()},
-                     {"latest_jump", trend.latest_jump ? change_row(*trend.latest_jump) : Json()},
-                     {"faulty_results", trend.faulty_nights},
-                     {"changes", mapped(trend.changes, change_row)},
-                     {"points", mapped(trend.points, point_row)}});
+    Json& row = cases.emplace_back(
+        Json{{"name", trend.name}, {"series", trend.series}, {"faulty_results", trend.faulty_nights}});
+    row.update(course_row(trend));
+    for (const Course& call : trend.slower_calls) row[call.time == call_time ? "call" : "copy"] = course_row(call);
   }
   return dump_by_rows({{"results", nights.size()}, {"cases", std::move(cases)}, {"lost", mapped(losses, loss_row)}});
 }
@@ -191,8 +212,10 @@ std::string HistoryReport::csv() const {
     const std::size_t first = rows.size();
     for (const Point& point : trend.points)
       rows.emplace_back(point_row(point)).update({{"name", trend.name}, {"series", trend.series}});
-    for (const ChangePoint& change : trend.changes)
-      rows[first + change.first]["change"].push_back(described(trend, change));
+    for (const Course* course : courses_of(trend)) {
+      for (const ChangePoint& change : course->changes)
+        rows[first + change.first]["change"].push_back(described(*course, change));
+    }
   }
   for (const Loss& loss : losses) rows.push_back(loss_row(loss));
   return csv_of(rows, "name,series,date,file,commit,time_ns,fitted_ns,change");
@@ -205,15 +228,19 @@ std::string HistoryReport::html() const {
   if (!losses.empty()) page.section("Cases without a time").add({loss_list(losses)});
   std::vector<std::string> changed;
   std::vector<std::string> steady;
+  bool is_cut = false;
   for (const Trend& trend : trends) {
-    const bool is_steady = trend.changes.empty() && !trend.latest_jump;
-    if (!is_steady || steady.size() < kMostSteadyCharts)
-      (is_steady ? steady : changed).push_back(plot_figure(plot_of(trend, nights)));
+    const bool is_steady = !trend.has_changed() && !trend.has_jumped();
+    if (is_steady && steady.size() == kMostSteadyCharts) {
+      is_cut = true;
+      continue;
+    }
+    for (const Course* course : courses_of(trend))
+      (is_steady ? steady : changed).push_back(plot_figure(plot_of(title_of(trend), *course, nights)));
   }
   if (!changed.empty())
     page.section("Changes", "A dashed line marks the first result of a new level or of a creep.").figures(changed);
   if (!steady.empty()) {
-    const bool is_cut = changed.size() + steady.size() < trends.size();
     page.section("Steady cases", is_cut ? fmt::format("The first {}; --filter picks others.", steady.size()) : "")
         .figures(steady);
   }

@@ -174,6 +174,42 @@ TEST(History, NamesAPowerLimitAndEndsWhereItsTimesDo) {
   EXPECT_TRUE(trends[1].latest_jump);
 }
 
+/// A kernel of 10 µs whose times may be stretched from the fifth night on, as may the launch probe.
+Trend trend_after(double device, double call, double copies, double probe = 1) {
+  const auto nights = nights_of([&](int night) {
+    const auto from_then = [&](double factor) { return night < 4 ? 1 : factor; };
+    CaseResult result = steady("a/cuda", 10e3 * from_then(device));
+    for (Round& round : result.rounds) {
+      round.call_time = round.real_time + 10e3 * from_then(call);
+      round.copy_time = round.call_time + 20e3 * from_then(copies);
+      round.samples = {{.call_time = round.call_time, .launch_probe = 30e3 * from_then(probe)}};
+    }
+    return result_of({result});
+  });
+  return find_trends(nights, name_filter(""), Thresholds()).at(0);
+}
+
+TEST(History, FindsASlowerCallOrCopyBehindASteadyKernel) {
+  for (const auto& [trend, time, ratio] :
+       {std::tuple{trend_after(1, 3, 1), &call_time, 2.0}, {trend_after(1, 1, 2), &copy_time, 1.5}}) {
+    EXPECT_TRUE(trend.changes.empty());
+    EXPECT_TRUE(trend.has_changed());
+    ASSERT_EQ(trend.slower_calls.size(), 1U);
+    EXPECT_EQ(trend.slower_calls[0].time, time);
+    EXPECT_EQ(trend.slower_calls[0].changes.at(0).first, 4U);
+    EXPECT_NEAR(trend.slower_calls[0].changes.at(0).ratio, ratio, 1e-9);
+  }
+}
+
+TEST(History, BlamesNoCallForItsKernelOrForASlowerHost) {
+  EXPECT_EQ(trend_after(3, 1, 1).changes.size(), 1U);
+  EXPECT_TRUE(trend_after(3, 1, 1).slower_calls.empty());
+  EXPECT_FALSE(trend_after(1, 2, 1, 1.4).has_changed());
+  EXPECT_TRUE(trend_after(1, 6, 1, 1.4).has_changed());
+  EXPECT_FALSE(trend_after(1, 1.3, 1).has_changed());
+  EXPECT_FALSE(trend_after(1, 0.3, 1).has_changed());
+}
+
 Texts losses_in(const std::vector<StoredResult>& nights) {
   Texts found;
   for (const Loss& loss : find_losses(nights, find_trends(nights, name_filter(""), Thresholds()), name_filter("")))
