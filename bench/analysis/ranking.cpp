@@ -155,10 +155,15 @@ void add_work_per_joule(Ranking& ranking) {
 
 }  // namespace
 
-const Standing& Ranking::headline() const {
+const WorkloadStanding* Ranking::headline_workload() const {
   const auto timed = std::ranges::find_if(workloads, [](const Standing& each) { return !each.speeds.empty(); });
-  if (timed != workloads.end()) return *timed;
-  return asks_for_workloads ? workloads.front() : overall;
+  if (timed != workloads.end()) return &*timed;
+  return asks_for_workloads ? &workloads.front() : nullptr;
+}
+
+const Standing& Ranking::headline() const {
+  const Standing* workload = headline_workload();
+  return workload == nullptr ? overall : *workload;
 }
 
 std::optional<double> Ranking::value_for_money(std::size_t machine, const Standing& standing) const {

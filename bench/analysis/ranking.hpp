@@ -97,11 +97,10 @@ struct Ranking {
   /// What the conclusion rests on: the first workload that has a time, or else everything unless workloads were asked
   /// for.
   [[nodiscard]] const Standing& headline() const;
+  /// Null if the headline is about everything.
+  [[nodiscard]] const WorkloadStanding* headline_workload() const;
   /// Speed for the money, over that of the reference or, if it has no price, of the first that has.
   [[nodiscard]] std::optional<double> value_for_money(std::size_t machine, const Standing& standing) const;
-  [[nodiscard]] std::optional<double> value_for_money(std::size_t machine) const {
-    return value_for_money(machine, headline());
-  }
   /// Whether it has to have a problem for that to be shared.
   [[nodiscard]] bool sets_problems(const Contender& machine) const {
     return !beside_cpus || machine.timings.uses_gpu();

@@ -99,7 +99,7 @@ BENCH_FIELDS(Round, iterations, real_time, call_time, copy_time, relative_error,
 BENCH_FIELDS(Day, date, real_time, call_time, copy_time)
 BENCH_FIELDS(HostState, busy, other_load, arithmetic_slowdown, memory_slowdown, launch_slowdown, crowding)
 BENCH_FIELDS(OtherOperator, name, count, recorded_us, bytes, is_transfer)
-BENCH_FIELDS(Recording, device, steps, gpu_us, busy_us, wall_us, other)
+BENCH_FIELDS(Recording, device, steps, gpu_us, busy_us, wall_us, other, device_bytes)
 BENCH_FIELDS(ModelFacts, unit, count, resident_bytes, resident)
 BENCH_FIELDS(Workload, name, entries, recording, model, notes)
 BENCH_FIELDS(CacheRoof, bytes, gbytes_per_s)

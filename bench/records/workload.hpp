@@ -36,6 +36,7 @@ struct Recording {
   double busy_us = 0;  ///< While any stream had work.
   double wall_us = 0;
   std::vector<OtherOperator> other;
+  double device_bytes = 0;  ///< The card's memory; 0 if the trace does not say.
   bool operator==(const Recording&) const = default;
 };
 

@@ -48,30 +48,36 @@ std::string spread_clause(const Ranking& ranking, std::size_t machine) {
                      format_value(most->speeds[machine].ratio), most->name);
 }
 
-/// Among the machines that can hold the workload, if there is one.
+/// ": 2.10 USD and 2.20 USD a million steps", or nothing if one of the costs is unknown.
+std::string cost_clause(const Ranking& ranking, const WorkloadStanding* workload,
+                        std::span<const std::size_t> machines) {
+  if (workload == nullptr) return {};
+  std::vector<std::string> costs;
+  for (const std::size_t i : machines) {
+    const std::optional<double> cost = cost_of_a_million(ranking, *workload, i);
+    if (!cost) return {};
+    costs.push_back(money_text(*cost, ranking.machines[i].price.value_or(Price{}).currency));
+  }
+  return fmt::format(": {} a million {}s", join(costs, " and "), unit_of(workload->workload));
+}
+
 std::string money_sentence(const Ranking& ranking, const Standing& standing, const WorkloadStanding* workload) {
   std::vector<std::size_t> priced = ranking.order(standing);
-  const auto value = [&](std::size_t i) { return ranking.value_for_money(i, standing).value_or(0); };
-  std::erase_if(priced, [&](std::size_t i) {
-    return value(i) == 0 || (workload != nullptr && !workload->fits(ranking.machines[i]));
-  });
+  const auto value = [&](std::size_t i) { return advised_value(ranking, workload, i).value_or(0); };
+  std::erase_if(priced, [&](std::size_t i) { return value(i) == 0; });
   if (priced.size() < 2) return {};
   std::ranges::stable_sort(priced, std::greater(), value);
   const double lead = value(priced[0]) / value(priced[1]);
-  const Contender& first = ranking.machines[priced[0]];
+  const std::string& first = ranking.machines[priced[0]].label;
   const std::string& second = ranking.machines[priced[1]].label;
-  const std::optional<double> cost =
-      workload == nullptr ? std::nullopt : cost_of_a_million(ranking, *workload, priced[0]);
-  const std::string cost_text =
-      cost ? fmt::format(": {} a million {}s", money_text(*cost, first.price.value_or(Price{}).currency),
-                         unit_of(workload->workload))
-           : "";
+  const bool is_tie = lead <= margin_between(standing, priced[0], priced[1]);
+  // Wide ranges can tie costs that are far apart, so a tie gives both.
+  const std::string costs = cost_clause(ranking, workload, std::span(priced).first(is_tie ? 2 : 1));
   const bool waited = workload != nullptr && !idle_sentence(workload->workload.recording.value_or(Recording{})).empty();
   const char* opening = waited ? " For the money, if the GPU is kept busy" : " For the money";
-  if (lead <= margin_between(standing, priced[0], priced[1]))
-    return fmt::format("{}, {} and {} tie{}.", opening, first.label, second, cost_text);
-  return fmt::format("{}, {} is best, at {} the speed per price of {}{}.", opening, first.label, format_ratio(lead),
-                     second, cost_text);
+  if (is_tie) return fmt::format("{}, {} and {} tie{}.", opening, first, second, costs);
+  return fmt::format("{}, {} is best, at {} the speed per price of {}{}.", opening, first, format_ratio(lead), second,
+                     costs);
 }
 
 std::string ending(const Ranking& ranking, const Standing& standing, const WorkloadStanding* workload) {
@@ -89,6 +95,19 @@ std::string fit_sentence(const Ranking& ranking, const WorkloadStanding& standin
   return fmt::format("The {} of {} take {}, and do not fit {}. ", standing.workload.model->resident, standing.name,
                      format_bytes(static_cast<Index>(std::min(standing.workload.model->resident_bytes, 1e18))),
                      join(too_small, " or "));
+}
+
+/// A trace shows only that the model fits the card that recorded it.
+std::string memory_sentence(const Ranking& ranking, const Recording& recording) {
+  constexpr double kSameSize = 0.97;  // Drivers reserve different amounts.
+  std::vector<std::string> smaller;
+  for (const Contender& machine : ranking.machines) {
+    if (static_cast<double>(machine.memory_bytes()) < kSameSize * recording.device_bytes)
+      smaller.push_back(machine.label);
+  }
+  if (smaller.empty()) return {};
+  return fmt::format(" The model may not fit {}: the trace was recorded with {}, and does not show how much it needs.",
+                     join(smaller, " or "), format_bytes(static_cast<Index>(std::min(recording.device_bytes, 1e18))));
 }
 
 std::string trace_verdict(const Ranking& ranking, const WorkloadStanding& standing, const Recording& recording) {
@@ -110,8 +129,9 @@ std::string trace_verdict(const Ranking& ranking, const WorkloadStanding& standi
 std::string workload_verdict(const Ranking& ranking, const WorkloadStanding& standing) {
   if (standing.speeds.empty())
     return fmt::format(
-        "No problem of the workload {0} was measured on every machine, so it has no verdict. Run `bench "
-        "--workload={0}` on each.",
+        "No problem of the workload {} was measured on every machine, so it has no verdict. Run bench on each, with "
+        "the "
+        "same --workload and --precision.",
         standing.name);
   if (standing.workload.recording) return trace_verdict(ranking, standing, *standing.workload.recording);
   if (ranking.machines.size() == 1)
@@ -120,7 +140,12 @@ std::string workload_verdict(const Ranking& ranking, const WorkloadStanding& sta
   const double share = standing.steps[ranking.anchor].measured_share;
   std::string scope =
       fmt::format("on {}the workload {}", standing.left_out > 0 ? "the shared part of " : "", standing.name);
-  if (share < kEnoughMeasured) scope += fmt::format(", which is only {} of it", format_percent(share));
+  if (share < kEnoughMeasured) {
+    const bool has_prices =
+        std::ranges::count_if(ranking.machines, &std::optional<Price>::has_value, &Contender::price) > 1;
+    scope += fmt::format(", which is only {} of it{}", format_percent(share),
+                         has_prices ? ": too little for a verdict on price" : "");
+  }
   return speed_sentence(ranking, standing, scope, "is") + ".";
 }
 
@@ -141,6 +166,7 @@ std::vector<std::string> conclusions_of(const Ranking& ranking) {
   for (const WorkloadStanding& standing : ranking.workloads) {
     lines.push_back(fit_sentence(ranking, standing) + workload_verdict(ranking, standing));
     if (!standing.speeds.empty()) lines.back() += ending(ranking, standing, &standing);
+    if (standing.workload.recording) lines.back() += memory_sentence(ranking, *standing.workload.recording);
   }
   return lines;
 }

@@ -110,7 +110,8 @@ std::string RankingReport::html() const {
   for (const WorkloadStanding& standing : ranking.workloads) {
     if (!standing.steps.empty()) bars.push_back(time_bars(ranking, standing));
   }
-  page.figures(bars).add({Paragraph{ranking.warnings, Tone::alarm}, summary_table(ranking), method_of(ranking)});
+  page.figures(bars).add({Paragraph{ranking.warnings, Tone::alarm}});
+  page.add(summary_section(ranking)).add({method_of(ranking)});
   if (const Document section = workload_section(ranking); !section.empty()) page.section("Workloads").add(section);
   if (ranking.machines.size() > 1 && !ranking.groups.empty()) {
     page.section("Relative speed", "The reference is " + reference + ". A thin line is the range for the next run.")

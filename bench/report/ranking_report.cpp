@@ -47,9 +47,10 @@ std::string money_text(double amount, const std::string& currency) {
   return is_code ? format_number(amount) + " " + currency : currency + format_number(amount);
 }
 
-Table summary_table(const Ranking& ranking) {
+Document summary_section(const Ranking& ranking) {
   const bool has_prices = std::ranges::any_of(ranking.machines, &std::optional<Price>::has_value, &Contender::price);
   const bool has_energy = std::ranges::any_of(ranking.work_per_joule, &std::optional<double>::has_value);
+  const WorkloadStanding* workload = ranking.headline_workload();
   Table table{{{"machine", false}, {"speed"}, {"range", false}, {"memory"}}};
   if (has_prices) table.columns.insert(table.columns.end(), {{"price"}, {"speed/price"}});
   if (has_energy) table.columns.push_back({"work/joule"});
@@ -62,10 +63,16 @@ Table summary_table(const Ranking& ranking) {
       row.cells.insert(row.cells.end(), {machine.price ? money_text(machine.price->amount, machine.price->currency) +
                                                              (machine.price->is_hourly ? "/h" : "")
                                                        : "-",
-                                         format_ratio(ranking.value_for_money(i))});
+                                         format_ratio(advised_value(ranking, workload, i))});
     if (has_energy) row.cells.push_back(format_ratio(ranking.work_per_joule[i]));
   }
-  return table;
+  if (workload == nullptr) return {std::move(table)};
+  Paragraph scope;
+  if (ranking.workloads.size() > 1) scope.lines.push_back("This table's speeds are on " + workload->name + " alone.");
+  if (has_energy)
+    scope.lines.emplace_back("Work a joule is over the problems run with --sustain, and may differ on the workload.");
+  if (scope.lines.empty()) return {std::move(table)};
+  return {std::move(table), std::move(scope)};
 }
 
 Table speed_table(const Ranking& ranking, bool with_intervals) {
@@ -179,7 +186,7 @@ Paragraph method_of(const Ranking& ranking) {
 Document RankingReport::document() const {
   Document document{Paragraph{conclusions_of(ranking), Tone::heading}};
   if (!ranking.warnings.empty()) document.emplace_back(Paragraph{ranking.warnings, Tone::alarm});
-  document.emplace_back(summary_table(ranking));
+  std::ranges::move(summary_section(ranking), std::back_inserter(document));
   std::ranges::move(workload_section(ranking), std::back_inserter(document));
   // The tables below would push the answer about a whole model off the screen.
   const auto is_whole_model = [](const WorkloadStanding& each) { return each.workload.is_whole_model(); };

@@ -8,7 +8,7 @@
 
 namespace bench {
 
-/// With less of a workload measured, its headline says so.
+/// With less of a workload measured, its headline says so, and only a trace still gets a verdict on price.
 inline constexpr double kEnoughMeasured = 0.8;
 
 /// "1.44x", or "1.00x tie"
@@ -31,8 +31,12 @@ std::string unit_of(const Workload& workload);
 /// Tokens or images, likewise.
 std::optional<double> output_a_second(const WorkloadStanding& standing, std::size_t machine);
 
-/// A row a machine: its headline speed, value for money, work per joule and memory.
-Table summary_table(const Ranking& ranking);
+/// Speed for the money on the workload, or on everything if that is null. There is none for a machine that the model
+/// does not fit, or from too small a part of the workload.
+std::optional<double> advised_value(const Ranking& ranking, const WorkloadStanding* workload, std::size_t machine);
+
+/// A row a machine: its headline speed, value for money, work per joule and memory; and what those figures cover.
+Document summary_section(const Ranking& ranking);
 
 /// Speeds by operation and precision, with the ratios as sort keys. A few machines are columns, and many are rows.
 Table speed_table(const Ranking& ranking, bool with_intervals);

@@ -107,6 +107,15 @@ std::optional<double> cost_of_a_million(const Ranking& ranking, const WorkloadSt
   return 1e6 / *rate / 3600 * *hourly;
 }
 
+std::optional<double> advised_value(const Ranking& ranking, const WorkloadStanding* workload, std::size_t machine) {
+  if (workload == nullptr) return ranking.value_for_money(machine, ranking.overall);
+  if (workload->speeds.empty() || !workload->fits(ranking.machines[machine])) return std::nullopt;
+  // Machines that share their problems share the headline's figure too, so that it never leaves out just one of them.
+  const std::size_t judged = ranking.sets_problems(ranking.machines[machine]) ? ranking.anchor : machine;
+  if (!workload->workload.recording && workload->steps[judged].measured_share < kEnoughMeasured) return std::nullopt;
+  return ranking.value_for_money(machine, *workload);
+}
+
 Document workload_section(const Ranking& ranking) {
   Document document;
   for (const WorkloadStanding& standing : ranking.workloads) {

@@ -61,7 +61,7 @@ class EventBuilder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Even
  public:
   explicit EventBuilder(const std::function<void(const Event&)>& take) : take_(&take) {}
 
-  std::map<Index, std::string> devices;
+  std::map<Index, Card> devices;
   bool has_events = false;
 
   bool Int(int value) { return Double(value); }
@@ -103,7 +103,7 @@ class EventBuilder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Even
     return true;
   }
   bool EndObject(std::size_t /*members*/) {
-    if (level() == kRow && top_key_ == "deviceProperties") devices[event_.device] = event_.name;
+    if (level() == kRow && top_key_ == "deviceProperties") devices[event_.device] = {event_.name, event_.bytes};
     if (level() == kRow && top_key_ != "deviceProperties") (*take_)(event_);
     --depth_;
     return true;
@@ -145,6 +145,7 @@ class EventBuilder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Even
     if (row_key_ == "pid") event_.process = std::to_string(whole(value));
     if (row_key_ == "tid") event_.thread = std::to_string(whole(value));
     if (row_key_ == "id") event_.device = whole(value);
+    if (row_key_ == "totalGlobalMem") event_.bytes = std::max(value, 0.0);
   }
 
   void take_args_number(double value) {
@@ -187,7 +188,7 @@ class EventBuilder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Even
 
 }  // namespace
 
-std::map<Index, std::string> read_events(const ByteSource& source, const std::function<void(const Event&)>& take) {
+std::map<Index, Card> read_events(const ByteSource& source, const std::function<void(const Event&)>& take) {
   using namespace rapidjson;
   ByteStream bytes(source);
   if (bytes.has_ended()) throw InputError("it is empty");

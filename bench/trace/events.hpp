@@ -42,10 +42,16 @@ struct Event {
   }
 };
 
+/// A GPU of the machine that recorded the trace.
+struct Card {
+  std::string name;
+  double memory_bytes = 0;  ///< 0 if the trace does not say.
+};
+
 /// Fills the start of the buffer, and returns how much; 0 at the end.
 using ByteSource = std::function<std::size_t(std::span<char>)>;
 
-/// Gives each event to `take`, and returns the cards' names by their numbers. Throws InputError.
-std::map<Index, std::string> read_events(const ByteSource& source, const std::function<void(const Event&)>& take);
+/// Gives each event to `take`, and returns the cards by their numbers. Throws InputError.
+std::map<Index, Card> read_events(const ByteSource& source, const std::function<void(const Event&)>& take);
 
 }  // namespace bench::trace

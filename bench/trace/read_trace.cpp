@@ -27,9 +27,12 @@ Workload workload_of(const trace::ByteSource& source) {
     if (!timeline.has_shapes) throw InputError("it was recorded without the tensors' shapes");
     timeline.nest();
     Workload workload = trace::account_for(timeline);
-    if (timeline.device && workload.recording && !devices.empty())
-      workload.recording->device =
+    if (timeline.device && workload.recording && !devices.empty()) {
+      const trace::Card& card =
           (devices.contains(*timeline.device) ? devices.find(*timeline.device) : devices.begin())->second;
+      workload.recording->device = card.name;
+      workload.recording->device_bytes = card.memory_bytes;
+    }
     return workload;
   } catch (const InputError& error) {
     throw InputError(error.what() + std::string(kHowToRecord));

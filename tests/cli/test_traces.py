@@ -26,7 +26,8 @@ def product_trace(card):
             {"cat": "cuda_runtime", "ts": start + 1, "dur": 1, "args": {"correlation": start}},
             {"cat": "kernel", "name": "k", "ts": start + 5, "dur": 1000, "args": {"correlation": start, "device": 0}},
         ]
-    return json.dumps({"deviceProperties": [{"id": 0, "name": card}], "traceEvents": events})
+    devices = [{"id": 0, "name": card, "totalGlobalMem": 80 << 30}]
+    return json.dumps({"deviceProperties": devices, "traceEvents": events})
 
 
 class Traces(BenchTest):
@@ -76,6 +77,8 @@ class Traces(BenchTest):
         (self.folder / "card.csv").write_text("name,memory_gb,bandwidth_gb_s,fp32_tflops,bf16_tflops\nX,8,500,20,80\n")
         printed = " ".join(self.bench(*self.report, "--card=card.csv").stdout.split())
         self.assertIn("Nobody has measured X (estimate)", printed)
+        self.assertIn("The model may not fit X (estimate): the trace was recorded with 80 GiB", printed)
+        self.assertIn("Work a joule is over the problems run with --sustain", printed)
         self.assertNotRegex(printed, r"\bX\b(?! \(estimate\))")
         model = ["--workload=llama8b-decode", "--filter=pool", "--card=card.csv"]
         self.assertIn("do not fit X (estimate)", " ".join(self.bench("report", "h100", *model, code=4).stdout.split()))

@@ -108,6 +108,33 @@ TEST(Money, GivesTheCostOfAMillionTokensOnCardsThatFit) {
   ranking = ranked();
   EXPECT_TRUE(concludes(ranking, "do not fit A"));
   EXPECT_FALSE(concludes(ranking, "For the money"));
+  EXPECT_EQ(advised_value(ranking, ranking.headline_workload(), 0), std::nullopt);
+}
+
+TEST(Money, GivesBothCostsInATie) {
+  const std::vector<StoredResult> files = two_machines();
+  const Workload workload{"model", {{kProduct, 3600}}, {}, ModelFacts{"token", 1, 1e9, "weights"}};
+  const Ranking ranking = rank(files, {.prices = {Price{1, "", true}, Price{2.02, "", true}}, .workloads = {workload}});
+  EXPECT_TRUE(concludes(ranking, "A and B tie: 2.00 and 2.02 a million tokens.")) << conclusion_of(ranking);
+}
+
+TEST(Money, GivesNoVerdictFromASmallPartOfAWorkload) {
+  const std::vector<StoredResult> files = two_machines();
+  const auto ranked = [&](double unmeasured_calls) {
+    const Workload workload{"mine", {{kProduct, 9, {}, 1e9, 1}, {"gemm/k:2/bf16", unmeasured_calls, {}, 1e9, 1}}};
+    return rank(files, {.prices = {Price{1}, Price{1}}, .workloads = {workload}});
+  };
+  EXPECT_TRUE(concludes(ranked(1), "For the money, B is best"));
+  const Ranking ranking = ranked(9);
+  EXPECT_TRUE(conclusion_of(ranking).ends_with("only 50% of it: too little for a verdict on price."))
+      << conclusion_of(ranking);
+  EXPECT_EQ(advised_value(ranking, ranking.headline_workload(), 1), std::nullopt);
+}
+
+TEST(Summary, SaysWhichOfSeveralWorkloadsItIsAbout) {
+  const std::vector<StoredResult> files = two_machines();
+  const Ranking ranking = rank(files, {.workloads = {{"one", {{kProduct}}}, {"other", {{kProduct}}}}});
+  EXPECT_NE(to_markdown(summary_section(ranking)).find("speeds are on one alone"), std::string::npos);
 }
 
 TEST(Parts, JoinOnlyOnOneMachineAndWithNoCaseInCommon) {
