@@ -82,7 +82,8 @@ class EventBuilder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Even
       if (row_key_ == "name") event_.name = value;
       if (row_key_ == "pid") event_.process = value;
       if (row_key_ == "tid") event_.thread = value;
-      if (row_key_ == "ts" || row_key_ == "dur") return Double(parse_all<double>(value).value_or(NAN));
+      if (row_key_ == "ts" || row_key_ == "dur" || row_key_ == "totalGlobalMem")
+        return Double(parse_all<double>(value).value_or(NAN));
     } else if (level() == kArguments && next_argument() != nullptr) {
       if (args_key_ == "input type") argument_->type = value;
       if (args_key_ == "concrete inputs") argument_->value = value;

@@ -73,6 +73,11 @@ class Traces(BenchTest):
         mixed = self.bench(*self.report, "--price=h100=$1", "--price=h200=1EUR", code=2)
         self.assertIn("one currency", mixed.stderr)
 
+    def test_the_recording_cards_memory_may_be_a_string(self):
+        (self.folder / "mine.json").write_text(product_trace("A").replace(str(80 << 30), f'"{100 << 30}"'))
+        conclusion = self.json(*self.report)["conclusion"]
+        self.assertIn("may not fit NVIDIA H100 80GB HBM3: the trace was recorded with 100 GiB", conclusion)
+
     def test_a_card_from_its_datasheet_is_an_estimate_and_may_be_too_small(self):
         (self.folder / "card.csv").write_text("name,memory_gb,bandwidth_gb_s,fp32_tflops,bf16_tflops\nX,8,500,20,80\n")
         printed = " ".join(self.bench(*self.report, "--card=card.csv").stdout.split())
