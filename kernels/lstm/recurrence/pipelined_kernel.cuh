@@ -146,7 +146,7 @@ class PipelinedBlock {
   [[nodiscard]] __device__ char* slot(int step, int chunk) const {
     return plan_.slots + (2 * (first_chunk() + chunk) + step % 2) * layout_.slot_bytes;
   }
-  [[nodiscard]] __device__ auto ring() const {
+  [[nodiscard]] __device__ typename PipelinedLayout<Multiplier>::Ring ring() const {
     return typename PipelinedLayout<Multiplier>::Ring(shared_ + layout_.ring, shared_ + layout_.stages,
                                                       layout_.slot_bytes);
   }
