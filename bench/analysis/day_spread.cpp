@@ -9,7 +9,6 @@ namespace bench {
 namespace {
 
 constexpr double kLeastDeviceDeviation = 0.0045;
-constexpr double kLeastCallDeviation = 0.02;
 constexpr double kHostWorkDeviation = 0.2;
 // Of a copy to or from the host, as seen between allocations of shared hosts.
 constexpr double kPinnedCopyDeviation = 0.1;

@@ -5,6 +5,9 @@
 
 namespace bench {
 
+/// Two days' calls of a GPU case differ by at least this much.
+inline constexpr double kLeastCallDeviation = 0.02;
+
 /// In natural logarithms.
 struct DaySpread {
   double centre = 0;     ///< The usual day's shift from the baseline's.

@@ -17,7 +17,6 @@ namespace bench {
 namespace {
 
 constexpr double kLeastNoise = 0.003;
-constexpr double kLeastCallNoise = 0.02;
 constexpr double kHostDeviations = 2;
 
 std::time_t instant_of(const std::string& date) {
@@ -63,7 +62,7 @@ double least_noise_of(const Course& course) {
     const std::vector<double> rounds = logarithms(times(*point.result, course.time));
     errors.push_back(standard_deviation(rounds) / std::sqrt(static_cast<double>(rounds.size())));
   }
-  return std::max(course.time == real_time ? kLeastNoise : kLeastCallNoise, median(errors));
+  return std::max(course.time == real_time ? kLeastNoise : kLeastCallDeviation, median(errors));
 }
 
 void note_latest_jump(Course& course, double threshold) {

@@ -49,8 +49,6 @@ bool same_cpu(const Machine& one, const Machine& other) {
 }
 
 bool same_card(const Machine& one, const Machine& other) {
-  // CUDA's total leaves out what the driver keeps for itself, which changes with its version.
-  constexpr double kMemoryTolerance = 0.03;
   if (!one.gpu || !other.gpu) return !one.gpu && !other.gpu;
   return one.gpu->name == other.gpu->name &&
          std::abs(gibibytes(*one.gpu) - gibibytes(*other.gpu)) <= kMemoryTolerance * gibibytes(*one.gpu);

@@ -11,6 +11,9 @@ namespace bench {
 /// The model, its generation and the threads.
 bool same_cpu(const Machine& one, const Machine& other);
 
+/// CUDA's total leaves out what the driver keeps for itself, which changes with its version by up to this share.
+inline constexpr double kMemoryTolerance = 0.03;
+
 /// The model and the memory. Two machines without a GPU count as the same.
 bool same_card(const Machine& one, const Machine& other);
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "bench/analysis/standings.hpp"
+#include "bench/records/hardware.hpp"
 #include "bench/report/ranking_report.hpp"
 #include "bench/report/trace_report.hpp"
 #include "bench/report/units.hpp"
@@ -93,21 +94,19 @@ std::string fit_sentence(const Ranking& ranking, const WorkloadStanding& standin
   }
   if (too_small.empty() || !standing.workload.model) return {};
   return fmt::format("The {} of {} take {}, and do not fit {}. ", standing.workload.model->resident, standing.name,
-                     format_bytes(static_cast<Index>(std::min(standing.workload.model->resident_bytes, 1e18))),
-                     join(too_small, " or "));
+                     format_bytes(standing.workload.model->resident_bytes), join(too_small, " or "));
 }
 
 /// A trace shows only that the model fits the card that recorded it.
 std::string memory_sentence(const Ranking& ranking, const Recording& recording) {
-  constexpr double kSameSize = 0.97;  // Drivers reserve different amounts.
   std::vector<std::string> smaller;
   for (const Contender& machine : ranking.machines) {
-    if (static_cast<double>(machine.memory_bytes()) < kSameSize * recording.device_bytes)
+    if (static_cast<double>(machine.memory_bytes()) < (1 - kMemoryTolerance) * recording.device_bytes)
       smaller.push_back(machine.label);
   }
   if (smaller.empty()) return {};
   return fmt::format(" The model may not fit {}: the trace was recorded with {}, and does not show how much it needs.",
-                     join(smaller, " or "), format_bytes(static_cast<Index>(std::min(recording.device_bytes, 1e18))));
+                     join(smaller, " or "), format_bytes(recording.device_bytes));
 }
 
 std::string trace_verdict(const Ranking& ranking, const WorkloadStanding& standing, const Recording& recording) {
@@ -130,8 +129,7 @@ std::string workload_verdict(const Ranking& ranking, const WorkloadStanding& sta
   if (standing.speeds.empty())
     return fmt::format(
         "No problem of the workload {} was measured on every machine, so it has no verdict. Run bench on each, with "
-        "the "
-        "same --workload and --precision.",
+        "the same --workload and --precision.",
         standing.name);
   if (standing.workload.recording) return trace_verdict(ranking, standing, *standing.workload.recording);
   if (ranking.machines.size() == 1)

@@ -45,11 +45,8 @@ Paragraph loss_list(std::span<const Loss> losses) {
   return paragraph;
 }
 
-/// Empty for a case's own time.
-std::string time_name(const Course& course) {
-  if (course.time == real_time) return {};
-  return course.time == call_time ? "call time" : "time with copies";
-}
+/// Of one of a trend's slower calls.
+std::string time_name(const Course& call) { return call.time == call_time ? "call time" : "time with copies"; }
 
 /// The case's own first.
 std::vector<const Course*> courses_of(const Trend& trend) {

@@ -66,6 +66,8 @@ std::string counted(std::size_t count, std::string_view noun) {
 
 std::string format_bytes(Index bytes) { return fmt::format("{:.0f} GiB", static_cast<double>(bytes) / (1 << 30)); }
 
+std::string format_bytes(double bytes) { return format_bytes(static_cast<Index>(std::min(bytes, 1e18))); }
+
 bool is_counted_in_bytes(const CaseResult& result) {
   constexpr double kMostFlopsPerByte = 2;
   return result.flops < kMostFlopsPerByte * result.bytes;

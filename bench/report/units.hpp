@@ -14,6 +14,8 @@ std::string format_count(Index count);
 /// "1 case", "2 cases"
 std::string counted(std::size_t count, std::string_view noun);
 std::string format_bytes(Index bytes);
+/// For a size from a user's file, which may be beyond any integer.
+std::string format_bytes(double bytes);
 
 /// Whether the case does so little arithmetic that its rate is better told in bytes.
 bool is_counted_in_bytes(const CaseResult& result);

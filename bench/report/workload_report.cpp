@@ -59,7 +59,7 @@ void append_workload(const Workload& workload, const Result& result, Document& d
   if (workload.model && machine.gpu &&
       workload.model->resident_bytes > static_cast<double>(machine.gpu->memory_bytes)) {
     gaps.lines.push_back(fmt::format("Its {} take {}, and do not fit this GPU.", workload.model->resident,
-                                     format_bytes(static_cast<Index>(std::min(workload.model->resident_bytes, 1e18)))));
+                                     format_bytes(workload.model->resident_bytes)));
   }
   if (const std::string idle = idle_sentence(workload.recording.value_or(Recording{})); !idle.empty())
     gaps.lines.push_back(idle);
