@@ -2,7 +2,7 @@
 // no load waits for another or for a barrier.
 // Mapping: a thread computes a patch of one image, for one pack of channels in NHWC. In NCHW each channel's plane is an
 // image, and a row of the patch is one pack.
-// Limits: filters of 3×3, 5×5 and 7×7 at stride and dilation 1, padded to keep the image's size; 32-bit indices.
+// Limits: filters of 3×3, 5×5 and 7×7, padded by half their size; stride 1 or 2; dilation 1; 32-bit indices.
 #include "kernels/backends/cuda/divisor.cuh"
 #include "kernels/backends/cuda/early_launch.cuh"
 #include "kernels/conv/cuda_convolution.cuh"
@@ -15,13 +15,15 @@ namespace {
 using namespace gpu;
 
 constexpr int kThreads = 128;
+constexpr int kUsuallyAbreast = 8;
 
-/// A patch in NHWC, with one pack of channels at each place.
-template <int kHeight, int kWidth, int kDepth>
+/// A patch in NHWC, with one pack of channels at each place. `kAbreast` threads lie along the channels: more of them
+/// read longer runs of the image, but their filters span more cache lines.
+template <int kHeight, int kWidth, int kDepth, int kAbreast = kUsuallyAbreast>
 struct Block {
   static constexpr bool kIsPlanar = false;
   static constexpr int kRows = kHeight, kColumns = kWidth, kChannels = kDepth, kPack = kDepth;
-  static constexpr int kLanes = 8;  ///< Threads along the channels. With more, their filters span too many cache lines.
+  static constexpr int kLanes = kAbreast;
 };
 
 /// A patch in NCHW, each row of which is one pack.
@@ -32,27 +34,32 @@ struct Flat {
   static constexpr int kLanes = 1;
 };
 
+/// The elements in one load. In NCHW that is all that lies under a row of the patch, as far as one access holds it.
+template <class Element, int kStride, class Patch>
+constexpr int kInputPack = std::min(Patch::kPack * (Patch::kIsPlanar ? kStride : 1), Vector<Element>::kSize);
+
 struct Images {
   Divisor by_channel_blocks, by_across, by_down, by_planes;
-  unsigned h, w, c;  // Unsigned, so that one comparison finds the padding on both sides.
-  int patches;       ///< Of all images.
+  unsigned h, w, c, p, q;  // Unsigned, so that one comparison finds the padding on both sides.
+  int patches;             ///< Of all images.
 };
 
-/// Where a patch starts.
+/// Where a patch starts in the output.
 struct Corner {
   unsigned row, column;
 };
 
 /// A thread's filters and sums.
-template <class Element, int kWindow, class Patch>
+template <class Element, int kWindow, int kStride, class Patch>
 class PatchSums {
   static constexpr int kPad = kWindow / 2;
   static constexpr int kTaps = kWindow * kWindow;
   static constexpr int kChannels = Patch::kChannels;
   static constexpr int kPack = Patch::kPack;
-  static constexpr int kPackColumns = kPack / kChannels;
-  static constexpr int kMargin = (kPad + kPackColumns - 1) / kPackColumns * kPackColumns;  // Whole packs.
-  static constexpr int kLine = (Patch::kColumns + 2 * kMargin) * kChannels;
+  static constexpr int kLoad = kInputPack<Element, kStride, Patch>;
+  static constexpr int kLoadColumns = kLoad / kChannels;
+  static constexpr int kMargin = round_up(kPad, kLoadColumns);
+  static constexpr int kLine = round_up(kMargin + (Patch::kColumns - 1) * kStride + kPad + 1, kLoadColumns) * kChannels;
   static constexpr int kAcross = Patch::kColumns * kChannels;
 
  public:
@@ -64,12 +71,13 @@ class PatchSums {
 
   __device__ __forceinline__ void convolve(const Element* __restrict__ x) {
 #pragma unroll
-    for (int row = -kPad; row < Patch::kRows + kPad; ++row) {
+    for (int row = -kPad; row <= (Patch::kRows - 1) * kStride + kPad; ++row) {
       float line[kLine];
 #pragma unroll
-      for (int i = 0; i < kLine; i += kPack) {
+      for (int i = 0; i < kLine; i += kLoad) {
         const int column = i / kChannels - kMargin;
-        load<kPack>(x + offset(row, column), is_inside(row, column), line + i);
+        const bool exists = corner_.row * kStride + row < images_.h && corner_.column * kStride + column < images_.w;
+        load<kLoad>(x + offset(row * images_.w + column), exists, line + i);
       }
 #pragma unroll
       for (int tap = 0; tap < kTaps; ++tap) add_tap(tap, row, line);
@@ -81,7 +89,8 @@ class PatchSums {
     for (int i = 0; i < Patch::kRows * kAcross; i += kPack) {
       const int row = i / kAcross;
       const int column = i % kAcross / kChannels;
-      if (is_inside(row, column)) store_pack(y + offset(row, column), sums_[i / kPack]);
+      if (corner_.row + row < images_.p && corner_.column + column < images_.q)
+        store_pack(y + offset(row * images_.q + column), sums_[i / kPack]);
     }
   }
 
@@ -93,22 +102,19 @@ class PatchSums {
     for (int i = 0; i < kSize; ++i) to[i] = pack[i];
   }
 
-  __device__ __forceinline__ bool is_inside(int row, int column) const {
-    return corner_.row + row < images_.h && corner_.column + column < images_.w;
-  }
-
-  __device__ __forceinline__ int offset(int row, int column) const {
-    return (row * images_.w + column) * (Patch::kIsPlanar ? 1 : images_.c);
-  }
+  __device__ __forceinline__ int offset(unsigned pixels) const { return pixels * (Patch::kIsPlanar ? 1 : images_.c); }
 
   /// Adds what a line of inputs gives through one tap.
   __device__ __forceinline__ void add_tap(int tap, int input_row, const float (&line)[kLine]) {
-    const int row = input_row + kPad - tap / kWindow;
-    if (row < 0 || row >= Patch::kRows) return;
-    const int first = (kMargin - kPad + tap % kWindow) * kChannels;
+    const int top = input_row + kPad - tap / kWindow;
+    const int row = top / kStride;
+    if (top < 0 || top % kStride != 0 || row >= Patch::kRows) return;
+    const int left = kMargin - kPad + tap % kWindow;
 #pragma unroll
-    for (int i = 0; i < kAcross; ++i)
-      sums_[(row * kAcross + i) / kPack][i % kPack] += line[first + i] * weights_[i % kChannels * kTaps + tap];
+    for (int i = 0; i < kAcross; ++i) {
+      const float input = line[(left + i / kChannels * kStride) * kChannels + i % kChannels];
+      sums_[(row * kAcross + i) / kPack][i % kPack] += input * weights_[i % kChannels * kTaps + tap];
+    }
   }
 
   const Images& images_;
@@ -117,7 +123,7 @@ class PatchSums {
   float sums_[Patch::kRows * kAcross / kPack][kPack] = {};
 };
 
-template <class Element, int kWindow, class Patch>
+template <class Element, int kWindow, int kStride, class Patch>
 __global__ __launch_bounds__(kThreads) void depthwise_patches(Images images, const Element* __restrict__ x,
                                                               const Element* __restrict__ filters,
                                                               Element* __restrict__ y) {
@@ -134,21 +140,22 @@ __global__ __launch_bounds__(kThreads) void depthwise_patches(Images images, con
   wait_for_earlier_kernels();
   if (patch >= images.patches || channel >= images.c) return;
 
-  const unsigned first = ((image * images.h + row) * images.w + column) * images.c + channel;
-  PatchSums<Element, kWindow, Patch> sums(images, {row, column}, filters + filter * kWindow * kWindow);
-  sums.convolve(x + first);
-  sums.store(y + first);
+  PatchSums<Element, kWindow, kStride, Patch> sums(images, {row, column}, filters + filter * kWindow * kWindow);
+  sums.convolve(x + (((image * images.h + row * kStride) * images.w + column * kStride) * images.c + channel));
+  sums.store(y + (((image * images.p + row) * images.q + column) * images.c + channel));
 }
 
 /// Adds the candidate if the layout is the patch's, and the packs are whole.
-template <int kWindow, class Patch, class Element>
+template <int kWindow, int kStride, class Patch, class Element>
 void add_patch(const Setup& setup, const Convolution<Element>& convolution, std::vector<Candidate>& all) {
   const Shape& shape = convolution.shape;
-  if (shape.nchw != Patch::kIsPlanar || (shape.nchw ? shape.w : shape.c) % Patch::kPack != 0) return;
+  if (shape.nchw != Patch::kIsPlanar || (shape.nchw ? shape.q() : shape.c) % Patch::kPack != 0 ||
+      (shape.nchw ? shape.w : shape.c) % kInputPack<Element, kStride, Patch> != 0)
+    return;
   const Index planes = shape.nchw ? shape.c : 1;
   const Index channel_blocks = shape.nchw ? 1 : ceil_div<Index>(shape.c, Patch::kLanes * Patch::kPack);
-  const Index across = ceil_div<Index>(shape.w, Patch::kColumns);
-  const Index down = ceil_div<Index>(shape.h, Patch::kRows);
+  const Index across = ceil_div<Index>(shape.q(), Patch::kColumns);
+  const Index down = ceil_div<Index>(shape.p(), Patch::kRows);
   const Index patches = shape.n * planes * down * across;
   const Images images{Divisor(channel_blocks),
                       Divisor(across),
@@ -157,35 +164,50 @@ void add_patch(const Setup& setup, const Convolution<Element>& convolution, std:
                       static_cast<unsigned>(shape.h),
                       static_cast<unsigned>(shape.w),
                       static_cast<unsigned>(shape.c / planes),
+                      static_cast<unsigned>(shape.p()),
+                      static_cast<unsigned>(shape.q()),
                       narrow(patches)};
   const Grid grid{blocks_for(patches, kThreads / Patch::kLanes) * channel_blocks, kThreads, stream_of(setup)};
   const std::string channels = shape.nchw ? "" : "x" + std::to_string(Patch::kChannels);
-  all.push_back(ready("direct, patches of " + by(Patch::kRows, Patch::kColumns) + channels, [=] {
-    launch_early(depthwise_patches<Element, kWindow, Patch>, grid, images, convolution.x, convolution.filter,
+  const std::string abreast = Patch::kLanes > kUsuallyAbreast ? ", " + std::to_string(Patch::kLanes) + " abreast" : "";
+  all.push_back(ready("direct, patches of " + by(Patch::kRows, Patch::kColumns) + channels + abreast, [=] {
+    launch_early(depthwise_patches<Element, kWindow, kStride, Patch>, grid, images, convolution.x, convolution.filter,
                  convolution.y);
   }));
 }
 
-/// `Blocks` are the patches for NHWC.
-template <int kWindow, class... Blocks, class Element>
-std::vector<Candidate> with_window(const Setup& setup, const Convolution<Element>& convolution) {
+template <int kWindow, int kStride, class... Patches, class Element>
+std::vector<Candidate> in_patches(const Setup& setup, const Convolution<Element>& convolution) {
   const Shape& shape = convolution.shape;
   std::vector<Candidate> all;
-  const auto add = [&]<class... Patches>() { (add_patch<kWindow, Patches>(setup, convolution, all), ...); };
-  if (shape.r == kWindow && shape.s == kWindow && shape.pad == Extent{kWindow / 2, kWindow / 2})
-    add.template operator()<Flat<2, 1>, Flat<7, 1>, Flat<4, 2>, Flat<2, 4>, Flat<7, 4>, Blocks...>();
+  if (shape.r == kWindow && shape.s == kWindow && shape.pad == Extent{kWindow / 2, kWindow / 2} &&
+      shape.stride == Extent{kStride, kStride} && shape.dilation == Extent{1, 1})
+    (add_patch<kWindow, kStride, Patches>(setup, convolution, all), ...);
   return all;
+}
+
+/// `Blocks` are the patches for NHWC.
+template <int kWindow, class... Blocks, class Element>
+std::vector<Candidate> at_stride_1(const Setup& setup, const Convolution<Element>& convolution) {
+  return in_patches<kWindow, 1, Flat<2, 1>, Flat<7, 1>, Flat<4, 2>, Flat<2, 4>, Flat<7, 4>, Blocks...>(setup,
+                                                                                                       convolution);
 }
 
 }  // namespace
 
 template <class Element>
 std::vector<Candidate> depthwise_patch_kernels(const Setup& setup, const Convolution<Element>& convolution) {
-  if (convolution.shape.stride != Extent{1, 1} || convolution.shape.dilation != Extent{1, 1}) return {};
   // Small patches serve a batch that would not fill the card, and a larger filter leaves registers for fewer channels.
-  return joined({with_window<3, Block<2, 2, 1>, Block<2, 2, 4>, Block<4, 2, 4>, Block<7, 2, 4>>(setup, convolution),
-                 with_window<5, Block<2, 2, 1>, Block<4, 2, 1>, Block<7, 2, 2>, Block<7, 4, 2>>(setup, convolution),
-                 with_window<7, Block<2, 2, 1>, Block<4, 2, 1>, Block<7, 4, 1>>(setup, convolution)});
+  return joined({at_stride_1<3, Block<2, 2, 1>, Block<2, 2, 4>, Block<4, 2, 4>, Block<4, 2, 4, 16>, Block<7, 2, 4>>(
+                     setup, convolution),
+                 at_stride_1<5, Block<2, 2, 1>, Block<4, 2, 1>, Block<7, 2, 2>, Block<7, 2, 2, 16>, Block<7, 4, 2>>(
+                     setup, convolution),
+                 at_stride_1<7, Block<2, 2, 1>, Block<4, 2, 1>, Block<7, 4, 1>>(setup, convolution),
+                 in_patches<3, 2, Flat<1, 1>, Flat<2, 1>, Flat<2, 2>, Flat<1, 4>, Block<2, 1, 4>, Block<2, 2, 4, 16>,
+                            Block<4, 2, 4>>(setup, convolution),
+                 in_patches<5, 2, Flat<1, 1>, Flat<4, 1>, Flat<4, 2>, Flat<4, 4>, Block<2, 2, 2>, Block<7, 1, 2>,
+                            Block<7, 2, 2, 16>>(setup, convolution),
+                 in_patches<7, 2, Flat<2, 1>, Flat<7, 2>, Block<7, 2, 1>, Block<4, 2, 2>>(setup, convolution)});
 }
 
 template std::vector<Candidate> depthwise_patch_kernels(const Setup&, const Convolution<float>&);
