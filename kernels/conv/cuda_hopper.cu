@@ -89,9 +89,8 @@ std::vector<Candidate> hopper_gemms(const Setup& setup, const Convolution<Elemen
   const ProductSizes sizes{shape.pixels(), shape.k, shape.r * shape.s * tap_depth(shape)};
   const TmaPatches patches(convolution.x, shape);
   const TmaFilters filters(convolution.filter, shape);
-  std::vector<Candidate> general =
-      product_candidates(setup, "wgmma ", sizes, patches, filters, StoreRows(convolution.y, shape.k, shape.k),
-                         LoopList<void, Wgmma64x64>{});
+  std::vector<Candidate> general = product_candidates(
+      setup, "wgmma ", sizes, patches, filters, StoreRows(convolution.y, shape.k, shape.k), LoopList<Wgmma64x64>{});
   if (!rows_are_aligned(convolution.y, shape.k)) return general;
   return joined(
       {persistent(sizes, patches, filters, convolution.y)

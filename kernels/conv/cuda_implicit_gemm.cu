@@ -87,8 +87,8 @@ struct StoreGroup : StoreRows<Element> {
 };
 
 template <class Element>
-using Loops = std::conditional_t<std::is_same_v<Element, float>, LoopList<void, Simt32x64, Simt128x64, Simt128x128>,
-                                 LoopList<void, Mma64x32, Mma64x64, Mma128x64, Mma128x128>>;
+using Loops = std::conditional_t<std::is_same_v<Element, float>, LoopList<Simt32x64, Simt128x64, Simt128x128>,
+                                 LoopList<Mma64x32, Mma64x64, Mma128x64, Mma128x128>>;
 
 }  // namespace
 

@@ -57,7 +57,7 @@ std::vector<Candidate> pointwise_gemms(const Setup& setup, const Convolution<flo
   return product_candidates(setup, "planes ", {shape.k, shape.pixels(), shape.c},
                             KMajor<float>(convolution.filter, shape.k, shape.c),
                             InputPlanes{convolution.x, {shape, shape.c}}, StorePlanes{convolution.y, {shape, shape.k}},
-                            LoopList<void, Simt64x128, Simt128x128>{});
+                            LoopList<Simt64x128, Simt128x128>{});
 }
 
 }  // namespace bench::conv

@@ -28,13 +28,14 @@ struct InBatch : Matrix {
 
 template <class Element>
 std::vector<Candidate> portable_batches(const Setup& setup, const TensorCoreProduct<Element>& first, Index count) {
-  using Loops = std::conditional_t<std::is_same_v<Element, float>, LoopList<Simt32x64, Simt32x64, Simt64x128>,
-                                   LoopList<void, Mma64x64, Mma128x128>>;
+  constexpr bool kIsFp32 = std::is_same_v<Element, float>;
+  using Loops = std::conditional_t<kIsFp32, LoopList<Simt32x64, Simt64x128>, LoopList<Mma64x64, Mma128x128>>;
+  using UnalignedLoops = std::conditional_t<kIsFp32, LoopList<Simt32x64>, LoopList<>>;
   return with_layouts(first, [&]<bool kLeftIsKMajor, bool kRightIsKMajor>() {
     using A = InBatch<std::conditional_t<kLeftIsKMajor, KMajor<Element>, MnMajor<Element>>>;
     using B = InBatch<std::conditional_t<kRightIsKMajor, KMajor<Element>, MnMajor<Element>>>;
     return product_candidates(setup, "", {first.m, first.n, first.k, count}, A(first.a), B(first.b),
-                              StoreBatch(first.c, first.m, first.n), Loops{});
+                              StoreBatch(first.c, first.m, first.n), Loops{}, UnalignedLoops{});
   });
 }
 

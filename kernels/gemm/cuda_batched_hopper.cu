@@ -42,7 +42,7 @@ std::vector<Candidate> hopper_batches(const Setup& setup, const TensorCoreProduc
     }
     // Few stages, so that several blocks share a multiprocessor, and one stores while another multiplies.
     return joined({large, product_candidates(setup, "wgmma ", sizes, a, b, StoreBatch(first.c, first.m, first.n),
-                                             LoopList<void, WgmmaLoop<WgmmaTile{128, 128, 2, 3}>>{})});
+                                             LoopList<WgmmaLoop<WgmmaTile{128, 128, 2, 3}>>{})});
   });
 }
 

@@ -12,11 +12,10 @@ std::vector<Candidate> wgmma_products(const Setup& setup, const std::string& lab
                                       const TensorCoreProduct<Element>& product) {
   if (!is_hopper()) return {};
   return with_layouts(product, [&]<bool kLeftIsKMajor, bool kRightIsKMajor>() {
-    return product_candidates(setup, label + "wgmma ", {product.m, product.n, product.k},
-                              TmaMatrix<Element, kLeftIsKMajor>(product.a),
-                              TmaMatrix<Element, kRightIsKMajor>(product.b),
-                              StoreRows(product.c, product.n, product.n, nullptr, product.admits_next),
-                              LoopList<void, Wgmma64x64, Wgmma128x128>{});
+    return product_candidates(
+        setup, label + "wgmma ", {product.m, product.n, product.k}, TmaMatrix<Element, kLeftIsKMajor>(product.a),
+        TmaMatrix<Element, kRightIsKMajor>(product.b),
+        StoreRows(product.c, product.n, product.n, nullptr, product.admits_next), LoopList<Wgmma64x64, Wgmma128x128>{});
   });
 }
 

@@ -123,17 +123,16 @@ void add_candidates(const Setup& setup, const std::string& label, ProductSizes s
 }
 
 /// Each of `Loops` with each useful split. A loop whose tile would be mostly padding is left out unless it is the
-/// first, so the first should be the smallest. Unaligned operands get `UnalignedLoop` alone, to keep the build short;
-/// it is `void` where they cannot occur.
-template <class A, class B, class Epilogue, class UnalignedLoop, class... Loops>
+/// first, so the first should be the smallest. Unaligned operands, where they can occur, get `UnalignedLoops`.
+template <class A, class B, class Epilogue, class... Loops, class... UnalignedLoops>
 std::vector<Candidate> product_candidates(const Setup& setup, const std::string& label, ProductSizes sizes, const A& a,
-                                          const B& b, const Epilogue& epilogue,
-                                          LoopList<UnalignedLoop, Loops...> /*loops*/) {
+                                          const B& b, const Epilogue& epilogue, LoopList<Loops...> /*loops*/,
+                                          LoopList<UnalignedLoops...> /*unaligned*/ = {}) {
   std::vector<Candidate> candidates;
   if (a.aligned && b.aligned) {
     (add_candidates<Loops, true>(setup, label, sizes, a, b, epilogue, candidates), ...);
-  } else if constexpr (!std::is_void_v<UnalignedLoop>) {
-    add_candidates<UnalignedLoop, false>(setup, label, sizes, a, b, epilogue, candidates);
+  } else {
+    (add_candidates<UnalignedLoops, false>(setup, label, sizes, a, b, epilogue, candidates), ...);
   }
   return candidates;
 }

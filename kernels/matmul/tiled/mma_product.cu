@@ -27,8 +27,8 @@ std::vector<Candidate> mma_products(const Setup& setup, const std::string& label
                                     const TensorCoreProduct<Element>& product) {
   // Such large operands are rare, so they get one tile size, which keeps the build short.
   if (needs_64_bit_offsets(product.a.lines, product.a.depth) || needs_64_bit_offsets(product.b.lines, product.b.depth))
-    return candidates_of<Index>(setup, label, product, LoopList<void, Mma64x64>{});
-  return candidates_of<int>(setup, label, product, LoopList<void, Mma64x32, Mma64x64, Mma128x128>{});
+    return candidates_of<Index>(setup, label, product, LoopList<Mma64x64>{});
+  return candidates_of<int>(setup, label, product, LoopList<Mma64x32, Mma64x64, Mma128x128>{});
 }
 
 template std::vector<Candidate> mma_products(const Setup&, const std::string&, const TensorCoreProduct<__half>&);

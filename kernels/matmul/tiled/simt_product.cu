@@ -9,10 +9,11 @@ namespace {
 
 template <class Offset>
 std::vector<Candidate> candidates_of(const Setup& setup, const std::string& label, const MatrixProduct& product,
-                                     auto loops) {
+                                     auto loops, auto unaligned_loops) {
   const auto with_operands = [&](auto left, auto right) {
     return product_candidates(setup, label, {product.m, product.n, product.k}, left, right,
-                              StoreRows(product.c, product.n, product.n, product.only_if, product.admits_next), loops);
+                              StoreRows(product.c, product.n, product.n, product.only_if, product.admits_next), loops,
+                              unaligned_loops);
   };
   const auto with_left = [&](auto right) {
     return product.transpose_a ? with_operands(MnMajor<float, Offset>(product.a, product.m, product.k), right)
@@ -27,9 +28,10 @@ std::vector<Candidate> candidates_of(const Setup& setup, const std::string& labe
 std::vector<Candidate> fp32_products(const Setup& setup, const std::string& label, const MatrixProduct& product) {
   // Such large operands are rare, so they get one tile size, which keeps the build short.
   if (needs_64_bit_offsets(std::max(product.m, product.n), product.k))
-    return candidates_of<Index>(setup, label, product, LoopList<Simt64x128, Simt64x128>{});
+    return candidates_of<Index>(setup, label, product, LoopList<Simt64x128>{}, LoopList<Simt64x128>{});
   return candidates_of<int>(setup, label, product,
-                            LoopList<Simt64x128, Simt32x64, Simt128x64, Simt64x128, Simt128x128, Simt256x128>{});
+                            LoopList<Simt32x64, Simt128x64, Simt64x128, Simt128x128, Simt256x128>{},
+                            LoopList<Simt32x64, Simt128x64, Simt64x128>{});
 }
 
 }  // namespace bench::gpu
