@@ -6,11 +6,12 @@
 namespace bench::gpu {
 
 /// For all threads of each of `blocks` blocks. True in the block that calls it last, which may then read from the L2
-/// what the others wrote before their calls. `counter` starts as zero, and is zero again afterwards.
-__device__ __forceinline__ bool is_last_to_arrive(unsigned* counter, unsigned blocks) {
+/// what the others wrote before their calls. `counter` starts as zero, and is zero again afterwards. `thread`
+/// counts through the block.
+__device__ __forceinline__ bool is_last_to_arrive(unsigned* counter, unsigned blocks, unsigned thread = threadIdx.x) {
   __syncthreads();
   bool last = false;
-  if (threadIdx.x == 0) {
+  if (thread == 0) {
     __threadfence();
     last = atomicInc(counter, blocks - 1) == blocks - 1;
     __threadfence();
