@@ -4,6 +4,8 @@
 #include "kernels/conv/cuda_space_to_depth.cuh"
 #include "kernels/conv/cuda_transpose.cuh"
 #include "kernels/matmul/sizes.hpp"
+#include "kernels/matmul/skinny/candidates.hpp"
+#include "kernels/matmul/tensor_core_product.hpp"
 #include "kernels/sdk/backend.hpp"
 
 namespace bench::conv {
@@ -13,8 +15,25 @@ using namespace gpu;
 
 bool is_depthwise(const Shape& shape) { return shape.groups == shape.c && shape.groups == shape.k; }
 
+bool is_pointwise(const Shape& shape) {
+  return shape.r * shape.s * shape.groups == 1 && shape.stride == Extent{1, 1} && shape.pad == Extent{0, 0};
+}
+
 Pixels image_of(const Shape& shape) { return {shape.n, shape.h, shape.w, shape.groups, shape.group_c()}; }
 Pixels filter_of(const Shape& shape) { return {shape.k, shape.r, shape.s, 1, shape.group_c()}; }
+
+/// In NHWC a pointwise layer is the plain product y[pixels,k] = x[pixels,c] · filter[k,c]ᵀ, which has more kernels.
+template <class Element>
+std::vector<Candidate> plain_products(const Setup& setup, const Convolution<Element>& convolution) {
+  const auto& [shape, x, filter, y] = convolution;
+  if (!is_pointwise(shape)) return {};
+  const int pixels = narrow(shape.pixels());
+  const int k = narrow(shape.k);
+  const int c = narrow(shape.c);
+  return joined(
+      {skinny_products<Element>(setup, {pixels, k, c, x, filter, y, c, c, true}),
+       tensor_core_products<Element>(setup, "plain ", {pixels, k, c, {x, pixels, c, true}, {filter, k, c, true}, y})});
+}
 
 template <class Element>
 Launch prepare_implicit(const Setup& setup, const Convolution<Element>& convolution) {
@@ -22,8 +41,8 @@ Launch prepare_implicit(const Setup& setup, const Convolution<Element>& convolut
   const Shape& shape = convolution.shape;
   if constexpr (!std::is_same_v<Element, float>) {
     if (shape.groups == 1 && shape.c >= kLeastHopperChannels) {
-      return fastest_of(setup, joined({shifted_rows(setup, convolution), hopper_gemms(setup, convolution),
-                                       implicit_gemms(setup, convolution, 0)}));
+      return fastest_of(setup, joined({plain_products(setup, convolution), shifted_rows(setup, convolution),
+                                       hopper_gemms(setup, convolution), implicit_gemms(setup, convolution, 0)}));
     }
   }
   Sequence sequence(setup);
@@ -100,8 +119,8 @@ Launch prepare_through_nhwc(const Setup& setup, const Convolution<Element>& conv
 template <class Element>
 std::vector<Candidate> pointwise_candidates(const Setup& setup, const Convolution<Element>& convolution) {
   const Shape& shape = convolution.shape;
-  if (shape.r * shape.s * shape.groups > 1 || shape.stride != Extent{1, 1} || shape.pad != Extent{0, 0} ||
-      !rows_are_aligned(convolution.x, shape.h * shape.w) || !rows_are_aligned(convolution.filter, shape.c))
+  if (!is_pointwise(shape) || !rows_are_aligned(convolution.x, shape.h * shape.w) ||
+      !rows_are_aligned(convolution.filter, shape.c))
     return {};
   if constexpr (std::is_same_v<Element, float>) {
     return pointwise_gemms(setup, convolution);
