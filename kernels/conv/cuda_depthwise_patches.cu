@@ -23,20 +23,21 @@ template <int kHeight, int kWidth, int kDepth, int kAbreast = kUsuallyAbreast>
 struct Block {
   static constexpr bool kIsPlanar = false;
   static constexpr int kRows = kHeight, kColumns = kWidth, kChannels = kDepth, kPack = kDepth;
-  static constexpr int kLanes = kAbreast;
+  static constexpr int kLanes = kAbreast, kMostLoad = kDepth;
 };
 
-/// A patch in NCHW, each row of which is one pack.
-template <int kHeight, int kWidth>
+/// A patch in NCHW, each row of which is one pack. A load takes at most `kLongestLoad` elements, which must divide the
+/// image's width.
+template <int kHeight, int kWidth, int kLongestLoad = 8>
 struct Flat {
   static constexpr bool kIsPlanar = true;
   static constexpr int kRows = kHeight, kColumns = kWidth, kChannels = 1, kPack = kWidth;
-  static constexpr int kLanes = 1;
+  static constexpr int kLanes = 1, kMostLoad = kLongestLoad;
 };
 
 /// The elements in one load. In NCHW that is all that lies under a row of the patch, as far as one access holds it.
 template <class Element, int kStride, class Patch>
-constexpr int kInputPack = std::min(Patch::kPack * (Patch::kIsPlanar ? kStride : 1), Vector<Element>::kSize);
+constexpr int kInputPack = std::min({Patch::kPack * kStride, Patch::kMostLoad, Vector<Element>::kSize});
 
 struct Images {
   Divisor by_channel_blocks, by_across, by_down, by_planes;
@@ -193,6 +194,14 @@ std::vector<Candidate> at_stride_1(const Setup& setup, const Convolution<Element
                                                                                                        convolution);
 }
 
+/// Rows of an odd length allow only loads of single elements in NCHW.
+template <int kWindow, class... Patches, class Element>
+std::vector<Candidate> at_stride_2(const Setup& setup, const Convolution<Element>& convolution) {
+  return convolution.shape.nchw && convolution.shape.w % 2 != 0
+             ? in_patches<kWindow, 2, Flat<1, 1, 1>, Flat<4, 1, 1>>(setup, convolution)
+             : in_patches<kWindow, 2, Patches...>(setup, convolution);
+}
+
 }  // namespace
 
 template <class Element>
@@ -203,11 +212,11 @@ std::vector<Candidate> depthwise_patch_kernels(const Setup& setup, const Convolu
                  at_stride_1<5, Block<2, 2, 1>, Block<4, 2, 1>, Block<7, 2, 2>, Block<7, 2, 2, 16>, Block<7, 4, 2>>(
                      setup, convolution),
                  at_stride_1<7, Block<2, 2, 1>, Block<4, 2, 1>, Block<7, 4, 1>>(setup, convolution),
-                 in_patches<3, 2, Flat<1, 1>, Flat<2, 1>, Flat<2, 2>, Flat<1, 4>, Block<2, 1, 4>, Block<2, 2, 4, 16>,
-                            Block<4, 2, 4>>(setup, convolution),
-                 in_patches<5, 2, Flat<1, 1>, Flat<4, 1>, Flat<4, 2>, Flat<4, 4>, Block<2, 2, 2>, Block<7, 1, 2>,
-                            Block<7, 2, 2, 16>>(setup, convolution),
-                 in_patches<7, 2, Flat<2, 1>, Flat<7, 2>, Block<7, 2, 1>, Block<4, 2, 2>>(setup, convolution)});
+                 at_stride_2<3, Flat<1, 1>, Flat<2, 1>, Flat<2, 2>, Flat<1, 4>, Block<2, 1, 4>, Block<2, 2, 4, 16>,
+                             Block<4, 2, 4>>(setup, convolution),
+                 at_stride_2<5, Flat<1, 1>, Flat<4, 1>, Flat<4, 2>, Flat<4, 4>, Block<2, 2, 2>, Block<7, 1, 2>,
+                             Block<7, 2, 2, 16>>(setup, convolution),
+                 at_stride_2<7, Flat<2, 1>, Flat<7, 2>, Block<7, 2, 1>, Block<4, 2, 2>>(setup, convolution)});
 }
 
 template std::vector<Candidate> depthwise_patch_kernels(const Setup&, const Convolution<float>&);

@@ -93,7 +93,9 @@ std::vector<SuiteEntry> suites() {
         "n:2/c:8/h:8/w:7/k:8/r:5/s:4/stride:1/pad:1x2/groups:8"}) {
     both_layouts(Suite::edge, sizes, {fp32, fp16});
   }
-  // Depthwise layers whose rows are whole packs, with patches that overhang the image.
+  // A pointwise layer with so few pixels that its product is skinny.
+  entries.push_back({Suite::edge, "n:1/c:136/h:5/w:7/k:200/r:1/s:1/stride:1/pad:0", {fp16, bf16}});
+  // Depthwise layers with patches that overhang the image.
   for (const char* sizes : {"n:2/c:36/h:9/w:12/k:36/r:3/s:3/stride:1/pad:1/groups:36",
                             "n:3/c:20/h:11/w:20/k:20/r:5/s:5/stride:1/pad:2/groups:20",
                             "n:2/c:18/h:5/w:4/k:18/r:7/s:7/stride:1/pad:3/groups:18",
@@ -101,7 +103,9 @@ std::vector<SuiteEntry> suites() {
                             "n:2/c:36/h:13/w:24/k:36/r:3/s:3/stride:2/pad:1/groups:36",
                             "n:3/c:20/h:18/w:8/k:20/r:5/s:5/stride:2/pad:2/groups:20",
                             "n:2/c:18/h:7/w:16/k:18/r:7/s:7/stride:2/pad:3/groups:18",
-                            "n:3/c:12/h:6/w:9/k:12/r:3/s:3/stride:2/pad:1/groups:12"}) {
+                            "n:3/c:12/h:6/w:9/k:12/r:3/s:3/stride:2/pad:1/groups:12",
+                            "n:2/c:6/h:11/w:5/k:6/r:5/s:5/stride:2/pad:2/groups:6",
+                            "n:3/c:10/h:9/w:7/k:10/r:7/s:7/stride:2/pad:3/groups:10"}) {
     both_layouts(Suite::edge, sizes, {fp32, fp16, bf16});
   }
   // Stride 1, for Winograd's algorithm and for taps that share their inputs.
