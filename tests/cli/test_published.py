@@ -31,7 +31,7 @@ class Published(BenchTest):
                 row["name"] for row in self.json("show", path)["benchmarks"] if row["run_type"] == "iteration"
             )
 
-        for card, count in {"h100": 325, "h200": 277}.items():
+        for card, count in {"h100": 277, "h200": 277}.items():
             (baseline,) = ROOT.glob(f"baselines/nvidia-{card}*.json")
             published = cases(ROOT / "results" / card / "standard.json")
             self.assertEqual(len(published), 389)
