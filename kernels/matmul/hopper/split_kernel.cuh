@@ -105,6 +105,7 @@ std::vector<Candidate> split_candidates(const Setup& setup, const std::string& l
   std::vector<Candidate> candidates;
   add_splits<WgmmaTile{128, 128, 2, 4}>(setup, label, sizes, a, b, c, candidates);
   add_splits<WgmmaTile{64, 128, 1, 7}>(setup, label, sizes, a, b, c, candidates);
+  add_splits<WgmmaTile{64, 192, 1, 5}>(setup, label, sizes, a, b, c, candidates);
   return candidates;
 }
 

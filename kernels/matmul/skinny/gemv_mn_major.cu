@@ -2,8 +2,8 @@
 // of a share one pass over b.
 // Mapping: a block computes a narrow strip of c's columns, so that there are mostly enough blocks without a reduction
 // between them. threadIdx.x picks a 16-byte vector of the strip. threadIdx.y splits the depth, in runs of kInFlight
-// rows of b, and so does blockIdx.y where c has too few strips. Limits: m is at most 8 in fp32, and else 4, which gives
-// a thread the same number of sums. It needs no tensor cores.
+// rows of b, and so does blockIdx.y where c has too few strips.
+// Limits: m is at most 8 in fp32, and else 4, which gives a thread the same number of sums. It needs no tensor cores.
 #include <bit>
 
 #include "kernels/backends/cuda/early_launch.cuh"
