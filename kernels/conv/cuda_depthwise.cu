@@ -85,7 +85,6 @@ __global__ __launch_bounds__(kThreads) void depthwise(Depthwise shape, const Ele
                                                       const Element* __restrict__ filters, Element* __restrict__ y) {
   extern __shared__ uint4 shared[];
   auto* const staged = reinterpret_cast<float*>(shared);
-  admit_next_kernel_if_small();
   wait_for_earlier_kernels();
   const auto [place, along_channels] = shape.by_channels.split(kChannels == 1 ? grid_thread() : blockIdx.x);
   const int own_pack = threadIdx.x % (kBlockChannels / kPack) * kPack;
@@ -145,7 +144,9 @@ std::vector<Candidate> in_packs(const Setup& setup, const Convolution<Element>& 
   if (window == 3) return {in_strips<kChannels, 7, 3>(setup, convolution)};
   if (window == 5) return {in_strips<kChannels, 7, 5>(setup, convolution)};
   if (window == 7) return {in_strips<kChannels, 7, 7>(setup, convolution)};
-  return {in_strips<kChannels, 4, 1>(setup, convolution)};
+  const Candidate single = in_strips<kChannels, 1, 1>(setup, convolution);  // For a layer that would not fill the card.
+  if (window == 9) return {in_strips<kChannels, 7, 9>(setup, convolution), single};
+  return {in_strips<kChannels, 4, 1>(setup, convolution), single};
 }
 
 }  // namespace

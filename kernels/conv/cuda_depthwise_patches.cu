@@ -16,6 +16,7 @@ using namespace gpu;
 
 constexpr int kThreads = 128;
 constexpr int kUsuallyAbreast = 8;
+constexpr int kLargePatch = 8;  // Outputs.
 
 /// A patch in NHWC, with one pack of channels at each place. `kAbreast` threads lie along the channels: more of them
 /// read longer runs of the image, but their filters span more cache lines.
@@ -26,8 +27,8 @@ struct Block {
   static constexpr int kLanes = kAbreast, kMostLoad = kDepth;
 };
 
-/// A patch in NCHW, each row of which is one pack. A load takes at most `kLongestLoad` elements, which must divide the
-/// image's width.
+/// A patch in NCHW, each row of which is one pack. A load takes at most `kLongestLoad` elements, and the image's width
+/// must be a whole number of loads.
 template <int kHeight, int kWidth, int kLongestLoad = 8>
 struct Flat {
   static constexpr bool kIsPlanar = true;
@@ -49,6 +50,14 @@ struct Images {
 struct Corner {
   unsigned row, column;
 };
+
+/// Hides how a global address came about. The compiler would work it out again for each access, and branch around that.
+template <class Element>
+__device__ __forceinline__ Element* opaque(Element* address) {
+  asm("" : "+l"(address));
+  __builtin_assume(__isGlobal(address));
+  return address;
+}
 
 /// A thread's filters and sums.
 template <class Element, int kWindow, int kStride, class Patch>
@@ -78,7 +87,7 @@ class PatchSums {
       for (int i = 0; i < kLine; i += kLoad) {
         const int column = i / kChannels - kMargin;
         const bool exists = corner_.row * kStride + row < images_.h && corner_.column * kStride + column < images_.w;
-        load<kLoad>(x + offset(row * images_.w + column), exists, line + i);
+        load<kLoad>(pixel(x, images_.w, row, column), exists, line + i);
       }
 #pragma unroll
       for (int tap = 0; tap < kTaps; ++tap) add_tap(tap, row, line);
@@ -91,7 +100,7 @@ class PatchSums {
       const int row = i / kAcross;
       const int column = i % kAcross / kChannels;
       if (corner_.row + row < images_.p && corner_.column + column < images_.q)
-        store_pack(y + offset(row * images_.q + column), sums_[i / kPack]);
+        store_pack(pixel(y, images_.q, row, column), sums_[i / kPack]);
     }
   }
 
@@ -103,7 +112,10 @@ class PatchSums {
     for (int i = 0; i < kSize; ++i) to[i] = pack[i];
   }
 
-  __device__ __forceinline__ int offset(unsigned pixels) const { return pixels * (Patch::kIsPlanar ? 1 : images_.c); }
+  __device__ __forceinline__ auto* pixel(auto* corner, int width, int row, int column) const {
+    const int depth = Patch::kIsPlanar ? 1 : images_.c;
+    return opaque(opaque(corner) + Index{width * depth} * row) + Index{depth} * column;
+  }
 
   /// Adds what a line of inputs gives through one tap.
   __device__ __forceinline__ void add_tap(int tap, int input_row, const float (&line)[kLine]) {
@@ -124,10 +136,13 @@ class PatchSums {
   float sums_[Patch::kRows * kAcross / kPack][kPack] = {};
 };
 
-template <class Element, int kWindow, int kStride, class Patch>
-__global__ __launch_bounds__(kThreads) void depthwise_patches(Images images, const Element* __restrict__ x,
-                                                              const Element* __restrict__ filters,
-                                                              Element* __restrict__ y) {
+/// If `kLoadsFirst`, the compiler may spend registers on having all of a thread's loads under way at once. Otherwise it
+/// saves them for more threads, which can pay only for a large patch.
+template <class Element, int kWindow, int kStride, class Patch, bool kLoadsFirst>
+__global__ __launch_bounds__(kThreads, kLoadsFirst ? 1 : 0) void depthwise_patches(Images images,
+                                                                                   const Element* __restrict__ x,
+                                                                                   const Element* __restrict__ filters,
+                                                                                   Element* __restrict__ y) {
   constexpr int kLanes = Patch::kLanes;
   const auto [place, channel_block] = images.by_channel_blocks.split(blockIdx.x);
   const int patch = place * (kThreads / kLanes) + threadIdx.x / kLanes;
@@ -146,7 +161,7 @@ __global__ __launch_bounds__(kThreads) void depthwise_patches(Images images, con
   sums.store(y + (((image * images.p + row) * images.q + column) * images.c + channel));
 }
 
-/// Adds the candidate if the layout is the patch's, and the packs are whole.
+/// Adds the candidates if the layout is the patch's, and the packs are whole.
 template <int kWindow, int kStride, class Patch, class Element>
 void add_patch(const Setup& setup, const Convolution<Element>& convolution, std::vector<Candidate>& all) {
   const Shape& shape = convolution.shape;
@@ -171,10 +186,13 @@ void add_patch(const Setup& setup, const Convolution<Element>& convolution, std:
   const Grid grid{blocks_for(patches, kThreads / Patch::kLanes) * channel_blocks, kThreads, stream_of(setup)};
   const std::string channels = shape.nchw ? "" : "x" + std::to_string(Patch::kChannels);
   const std::string abreast = Patch::kLanes > kUsuallyAbreast ? ", " + std::to_string(Patch::kLanes) + " abreast" : "";
-  all.push_back(ready("direct, patches of " + by(Patch::kRows, Patch::kColumns) + channels + abreast, [=] {
-    launch_early(depthwise_patches<Element, kWindow, kStride, Patch>, grid, images, convolution.x, convolution.filter,
-                 convolution.y);
-  }));
+  const std::string name = "direct, patches of " + by(Patch::kRows, Patch::kColumns) + channels + abreast;
+  const auto run = [&](auto kernel) {
+    return [=] { launch_early(kernel, grid, images, convolution.x, convolution.filter, convolution.y); };
+  };
+  all.push_back(ready(name, run(depthwise_patches<Element, kWindow, kStride, Patch, true>)));
+  if constexpr (Patch::kRows * Patch::kColumns * Patch::kChannels >= kLargePatch)
+    all.push_back(ready(name + ", few registers", run(depthwise_patches<Element, kWindow, kStride, Patch, false>)));
 }
 
 template <int kWindow, int kStride, class... Patches, class Element>

@@ -90,6 +90,7 @@ std::vector<SuiteEntry> suites() {
        {"n:3/c:72/h:10/w:20/k:200/r:1/s:1/stride:1/pad:0", "n:7/c:24/h:5/w:8/k:13/r:1/s:1/stride:1/pad:0",
         "n:2/c:44/h:17/w:9/k:44/r:7/s:7/stride:1/pad:3/groups:44",
         "n:3/c:36/h:9/w:11/k:36/r:3/s:3/stride:1/pad:1/groups:36",
+        "n:2/c:12/h:10/w:13/k:12/r:9/s:9/stride:1/pad:4/groups:12",
         "n:2/c:8/h:8/w:7/k:8/r:5/s:4/stride:1/pad:1x2/groups:8"}) {
     both_layouts(Suite::edge, sizes, {fp32, fp16});
   }
