@@ -22,30 +22,31 @@ from pathlib import Path
 BUILD = Path(os.environ.get("BENCH_BUILD_DIR", Path(__file__).resolve().parents[1] / "build"))
 
 
-def planted_copy(folder: Path, case: str | None, percent: float) -> Path:
+def planted_copy(folder: Path, cases: set[str], percent: float) -> Path:
     shutil.copytree(BUILD / "lib" / "bench", folder / "lib" / "bench")
     (folder / "bin").mkdir()
-    for module in list((folder / "lib" / "bench").glob(case.split("/")[-1] + "*.so")) if case else []:
+    for module in {path for case in cases for path in (folder / "lib" / "bench").glob(case.split("/")[-1] + "*.so")}:
         module.rename(f"{module}.real")
         shutil.copy(BUILD / "tests" / "planted.so", module)
-        Path(f"{module}.plant").write_text(f"{case} {percent / 100}\n")
+        Path(f"{module}.plant").write_text(f"{percent / 100} {' '.join(cases)}\n")
     return Path(shutil.copy(BUILD / "bin" / "bench", folder / "bin"))
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--checks", type=int, default=10)
-    parser.add_argument("--plant", metavar="CASE", help="the case to slow down, as `bench list` prints it")
+    parser.add_argument("--plant", metavar="CASE", action="append", default=[], help="a case to slow down; repeatable")
     parser.add_argument("--percent", type=float, default=50)
     parser.add_argument("--against", action="store_true", help="judge against the unchanged build, not a baseline")
     parser.add_argument("arguments", nargs="*", help="for `bench check`, after --")
     options = parser.parse_args()
 
+    planted = set(options.plant)
     caught = false_alarms = 0
     detectable: list[float] = []
     with tempfile.TemporaryDirectory() as folder:
         command = [
-            str(planted_copy(Path(folder), options.plant, options.percent)),
+            str(planted_copy(Path(folder), planted, options.percent)),
             "check",
             "--format=json",
             *options.arguments,
@@ -59,14 +60,14 @@ def main() -> int:
                 return done.returncode
             report = json.loads(done.stdout)
             slower = {case["name"] for case in report["cases"] if case["verdict"] == "slower"}
-            caught += options.plant in slower
-            false_alarms += bool(slower - {options.plant})
+            caught += bool(planted) and planted <= slower
+            false_alarms += bool(slower - planted)
             detectable += [case["detectable"] for case in report["cases"] if case.get("detectable")]
-            shown = [case for case in report["cases"] if case["name"] in slower | {options.plant} and case["ratio"]]
+            shown = [case for case in report["cases"] if case["name"] in slower | planted and case["ratio"]]
             print(
                 f"{check}: {report['summary']}", *(f"{case['name']} {case['ratio']:.2f}x" for case in shown), flush=True
             )
-    print(f"Of {options.checks} checks, {false_alarms} blamed an unchanged case and {caught} caught a planted one.")
+    print(f"Of {options.checks} checks, {false_alarms} blamed an unchanged case and {caught} caught all that was planted.")
     print(f"The median case would have shown a slowdown of {statistics.median(detectable):.0%}.")
     return 0
 

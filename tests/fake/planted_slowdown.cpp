@@ -1,9 +1,11 @@
-// Stands in a real module's place, which it loads from its own path with ".real" added, and makes one case slower.
-// Its own path with ".plant" added holds the case's name and the share, such as 0.1. A GPU case launches its kernel
+// Stands in a real module's place, which it loads from its own path with ".real" added, and makes some cases slower.
+// Its own path with ".plant" added holds a share, such as 0.1, and the cases' names. A GPU case launches its kernel
 // once more every so often; a CPU case stays busy for that share of each call.
 #include <dlfcn.h>
 
 #include <fstream>
+#include <iterator>
+#include <set>
 
 #include "bench/worker/module.hpp"
 #include "kernels/sdk/c_module.hpp"
@@ -30,13 +32,14 @@ const Register kPlanted([](Backend& backend) {
   dladdr(&backend, &info);
   const std::string path = info.dli_fname;
   backend = load_module(path + ".real", "").backend;
-  std::string name;
+  std::ifstream plant(path + ".plant");
   double share = 0;
-  std::ifstream(path + ".plant") >> name >> share;
+  plant >> share;
+  const std::set<std::string> names(std::istream_iterator<std::string>(plant), {});
   for (Implementation& each : backend.implementations) {
-    each.prepare = [prepare = each.prepare, suffix = "/" + each.name, name, share](const Setup& setup) {
+    each.prepare = [prepare = each.prepare, suffix = "/" + each.name, names, share](const Setup& setup) {
       Launch launch = prepare(setup);
-      if (setup.problem.name() + suffix == name)
+      if (names.contains(setup.problem.name() + suffix))
         launch.run = slowed(launch.run, share, setup.device->stream() != nullptr);
       return launch;
     };
