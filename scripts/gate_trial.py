@@ -67,7 +67,7 @@ def main() -> int:
             print(
                 f"{check}: {report['summary']}", *(f"{case['name']} {case['ratio']:.2f}x" for case in shown), flush=True
             )
-    print(f"Of {options.checks} checks, {false_alarms} blamed an unchanged case and {caught} caught all that was planted.")
+    print(f"Of {options.checks} checks, {false_alarms} blamed an unchanged case and {caught} caught every plant.")
     print(f"The median case would have shown a slowdown of {statistics.median(detectable):.0%}.")
     return 0
 
