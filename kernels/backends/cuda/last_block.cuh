@@ -5,6 +5,13 @@
 
 namespace bench::gpu {
 
+/// What the blocks that split one piece of the output share.
+template <class Sum>
+struct SplitWorkspace {
+  Sum* partial_sums;
+  unsigned* finished;  ///< A counter for each piece.
+};
+
 /// For all threads of each of `blocks` blocks. True in the block that calls it last, which may then read from the L2
 /// what the others wrote before their calls. `counter` starts as zero, and is zero again afterwards. `thread`
 /// counts through the block.

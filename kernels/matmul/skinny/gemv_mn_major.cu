@@ -19,15 +19,10 @@ namespace {
 constexpr int kMostThreads = 512;
 constexpr int kInFlight = 8;  // Consecutive rows of b that a thread loads before it uses the first.
 
-/// For blocks that share a strip. The last to finish adds up their sums, in a fixed order.
-struct SharedStrips {
-  float* partial_sums;  ///< [strips,splits,m,width]
-  unsigned* finished;   ///< [strips]
-};
-
-/// Adds up the sums of all threads that have the same threadIdx.x, and stores the block's strip of c.
+/// Adds up the sums of all threads that have the same threadIdx.x, and stores the block's strip of c. Of blocks that
+/// share a strip, the last to finish adds up their sums, which are [strips,splits,m,width], in a fixed order.
 template <class Element, int kRows, int kSize>
-__device__ __forceinline__ void store_strip(const SkinnyProduct<Element>& in, SharedStrips shared,
+__device__ __forceinline__ void store_strip(const SkinnyProduct<Element>& in, SplitWorkspace<float> shared,
                                             float (&sums)[kRows * kSize]) {
   extern __shared__ float strip_sums[];  // [warps,kRows,width]
   const int width = blockDim.x * kSize;
@@ -69,7 +64,8 @@ __device__ __forceinline__ void store_strip(const SkinnyProduct<Element>& in, Sh
 }
 
 template <class Element, int kRows>
-__global__ __launch_bounds__(kMostThreads, 1) void gemv_mn_major(SkinnyProduct<Element> in, SharedStrips shared) {
+__global__ __launch_bounds__(kMostThreads, 1) void gemv_mn_major(SkinnyProduct<Element> in,
+                                                                 SplitWorkspace<float> shared) {
   wait_for_earlier_kernels();
   constexpr int kSize = Vector<Element>::kSize;
   const int column = (blockIdx.x * blockDim.x + threadIdx.x) * kSize;
@@ -113,9 +109,10 @@ std::vector<Candidate> gemv_mn_major_products(const Setup& setup, const SkinnyPr
   if (rows == 2) kernel = gemv_mn_major<Element, 2>;
   if (rows == 1) kernel = gemv_mn_major<Element, 1>;
   std::vector<Candidate> candidates;
+  const auto strips_of = [&](int vectors) { return ceil_div(product.n, vectors * Vector<Element>::kSize); };
   const auto add = [&](int vectors, int threads, int splits) {
     const int width = vectors * Vector<Element>::kSize;
-    const unsigned strips = blocks_for(product.n, width);
+    const unsigned strips = strips_of(vectors);
     const Grid grid{dim3(strips, splits), dim3(vectors, threads / vectors), stream_of(setup),
                     sizeof(float) * threads / kWarp * rows * width};
     const auto build = [=] {
@@ -132,10 +129,9 @@ std::vector<Candidate> gemv_mn_major_products(const Setup& setup, const SkinnyPr
     for (const int threads : {256, kMostThreads, 128}) add(vectors, threads, 1);
   }
   for (const int vectors : {16, 8}) {
-    const int strips = ceil_div(product.n, vectors * Vector<Element>::kSize);
     for (const int threads : {kMostThreads, 256}) {
       const int passes = product.k / (threads / vectors * kInFlight);
-      const int splits = std::min(multiprocessors() * (kMostThreads / threads) / strips, passes);
+      const int splits = std::min(multiprocessors() * (kMostThreads / threads) / strips_of(vectors), passes);
       if (splits > 1) add(vectors, threads, splits);
     }
   }

@@ -12,10 +12,8 @@
 
 namespace bench::gpu {
 
-struct SplitKWorkspace {
-  float4* partial_sums;  ///< [groups,tiles,splits,accumulators,threads]
-  unsigned* finished;    ///< [groups,tiles]: counts a tile's finished blocks, and wraps to zero with the last.
-};
+/// Its sums are [groups,tiles,splits,accumulators,threads].
+using SplitKWorkspace = SplitWorkspace<float4>;
 
 inline constexpr unsigned kMostClusterSplits = 8;
 
