@@ -2,15 +2,14 @@
 
 #include "bench/records/statistics.hpp"
 #include "bench/worker/measurement.hpp"
+#include "bench/worker/replay_length.hpp"
 #include "bench/worker/timing_loop.hpp"
 #include "kernels/sdk/stopwatch.hpp"
 
 namespace bench {
 namespace {
 
-constexpr double kGpuSeconds = 0.014;  // Short enough that a GPU stays at its boost clock.
-constexpr double kShortReplaySeconds = 0.0004;
-constexpr double kClearlyLess = 0.97;
+constexpr double kGpuSeconds = 0.014;     // Short enough that a GPU stays at its boost clock.
 constexpr double kGpuVisits = 3;          // A launch's cost moves less than a CPU's speed does.
 constexpr double kMostGpuSeconds = 0.05;  // Long calls get fewer visits.
 
@@ -46,22 +45,17 @@ Replay Measurement::record(Index launches) {
 
 void Measurement::time_device() {
   const Burst burst;
-  const auto best_of_two = [&](const Replay& replay) {
-    return std::ranges::min(time_replays(replay.run_seconds, 2, [&] { rotation_.evict(); }));
+  const auto best_of_two = [&](Index launches) {
+    const Replay replay = record(launches);
+    return TimedReplay{replay, launches,
+                       std::ranges::min(time_replays(replay.run_seconds, 2, [&] { rotation_.evict(); }))};
   };
-  const double once = best_of_two(record(1));
-  // Long graphs hide the timer best, but those of libraries that fork streams run slower a launch than short ones.
-  Index launches = rotation_.launches(kReplaySeconds / once, kMostGraphLaunches);
-  Replay replay = record(launches);
-  double replay_seconds = best_of_two(replay);
-  if (const Index fewer = rotation_.launches(kShortReplaySeconds / once, kMostGraphLaunches); fewer < launches) {
-    const Replay shorter = record(fewer);
-    const double seconds = best_of_two(shorter);
-    if (seconds / static_cast<double>(fewer) < kClearlyLess * replay_seconds / static_cast<double>(launches)) {
-      std::tie(launches, replay, replay_seconds) = std::tuple(fewer, shorter, seconds);
-    }
-  }
-  const int count = replay_count(budget(kGpuSeconds), replay_seconds);
+  const double once = best_of_two(1).seconds;
+  const auto whole_turns = [&](double wanted) { return rotation_.launches(wanted, kMostGraphLaunches); };
+  const TimedReplay chosen = replay_of_best_length(once, whole_turns, best_of_two);
+  const Replay& replay = chosen.replay;
+  const Index launches = chosen.launches;
+  const int count = replay_count(budget(kGpuSeconds), chosen.seconds);
   round_.real_time =
       sampled(launches, [&] { return time_replays(replay.run_seconds, count, [&] { rotation_.evict(); }); }) /
       static_cast<double>(launches);

@@ -9,10 +9,6 @@
 
 namespace bench {
 
-/// A replay of a short kernel lasts this long, or holds this many launches.
-constexpr double kReplaySeconds = 0.002;
-constexpr double kMostGraphLaunches = 500;
-
 /// Seconds a call on the host's clock, one value a sample of `calls` calls. `before` runs untimed ahead of each sample.
 std::vector<double> time_calls(const std::function<void()>& call, Index calls, int samples,
                                const std::function<void()>& before);

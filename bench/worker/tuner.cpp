@@ -1,6 +1,7 @@
 #include "bench/worker/tuner.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <exception>
 #include <iostream>
 #include <limits>
@@ -10,17 +11,20 @@
 
 #include "bench/records/statistics.hpp"
 #include "bench/support/text.hpp"
-#include "bench/worker/timing_loop.hpp"
+#include "bench/worker/replay_length.hpp"
 #include "kernels/sdk/stopwatch.hpp"
 #include "kernels/sdk/tuning.hpp"
 
 namespace bench {
 namespace {
 
-Replay record(Device& device, const std::function<void()>& run, int launches) {
+/// Up to here the timer's own cost, and how launches overlap, are a good part of a kernel's time.
+constexpr double kBriefKernel = 5e-5;
+
+Replay record(Device& device, const std::function<void()>& run, Index launches) {
   return device.record(
       [&run, launches] {
-        for (int i = 0; i < launches; ++i) run();
+        for (Index i = 0; i < launches; ++i) run();
       },
       true);
 }
@@ -63,23 +67,34 @@ double rest_after(const Stopwatch& trial) {
 /// A candidate's time in its trial, and its place in the task.
 using Trial = std::pair<double, std::size_t>;
 
-/// A trial is too brief to tell near ties apart, and a kernel may settle into another speed when it
-/// repeats for longer. So the first few are timed again, in replays as long as those of the measurement.
+/// The time of a launch as the measurement will find it.
+double play_off_seconds(Device& device, const std::function<void()>& run, double trial) {
+  const auto median_of_three = [&](Index launches) {
+    const Replay replay = record(device, run, launches);
+    return TimedReplay{replay, launches, median({replay.run_seconds(), replay.run_seconds(), replay.run_seconds()})};
+  };
+  const double once = trial < kBriefKernel ? median_of_three(1).seconds : trial;
+  const auto whole = [](double wanted) { return std::llround(std::clamp(wanted, 1.0, kMostGraphLaunches)); };
+  return replay_of_best_length(once, whole, median_of_three).seconds_a_launch();
+}
+
+/// A trial is too short to tell near ties apart, and a brief kernel may settle into a slower pace when it repeats for
+/// longer. So the candidates are timed again in the order of their trials, while the next could still win.
 void play_off(Device& device, const TuningTask& task, std::vector<Trial> trials, bool rests) {
   constexpr double kLongKernel = 1e-2;  // Its replays would heat the card.
   constexpr double kNearTie = 1.05;
-  constexpr std::size_t kMostFinalists = 3;
+  constexpr double kMostFading = 2;
   std::ranges::sort(trials);
-  trials.resize(std::min(trials.size(), kMostFinalists));
-  while (trials.size() > 1 && trials.back().first > kNearTie * trials.front().first) trials.pop_back();
-  if (trials.size() < 2 || trials.front().first > kLongKernel) return;
-  const int launches = static_cast<int>(std::clamp(kReplaySeconds / trials.front().first, 1.0, kMostGraphLaunches));
+  const double lead = trials.front().first;
+  const bool is_brief = lead < kBriefKernel;
+  if (trials.size() < 2 || lead > kLongKernel || trials[1].first > (is_brief ? kMostFading : kNearTie) * lead) return;
+  trials.resize(std::min<std::size_t>(trials.size(), is_brief ? 8 : 3));
   double best = std::numeric_limits<double>::infinity();
   for (const auto& [trial, index] : trials) {
+    if (trial > kNearTie * std::max(lead, best)) break;
     task.build(index);
-    const Replay replay = record(device, task.run, launches);
     const Stopwatch watch;
-    const double seconds = median({replay.run_seconds(), replay.run_seconds(), replay.run_seconds()}) / launches;
+    const double seconds = play_off_seconds(device, task.run, trial);
     if (rests) rest_after(watch);
     std::clog << "  " << task.names[index] << ": " << seconds * 1e6 << " us in the play-off\n";
     if (seconds >= best) continue;

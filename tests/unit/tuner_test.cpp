@@ -101,14 +101,29 @@ TEST_F(Tuner, JudgesACallThatTheHostBindsByItsReplay) {
   EXPECT_EQ(fastest({many_launches, taking("one launch", 3e-3)}).algorithm, "many launches");
 }
 
-TEST_F(Tuner, APlayOffSeesThatANarrowWinnerSlowsDown) {
-  const std::vector candidates{ready("fading", [this] { device.clock += device.clock < 1e-4 ? 1e-6 : 2e-6; }),
-                               taking("steady", 1.03e-6), taking("slow", 1.1e-6)};
-  EXPECT_EQ(fastest(candidates).algorithm, "fading");
+TEST_F(Tuner, APlayOffSeesThatAWinnerSlowsDownWhateverItsLead) {
+  for (const double steady : {1.03e-6, 1.3e-6}) {
+    const std::vector candidates{ready("fading", [this] { device.clock += device.clock < 1e-4 ? 1e-6 : 2e-6; }),
+                                 taking("steady", steady), taking("slow", 1.1 * steady)};
+    care.plays_off = false;
+    EXPECT_EQ(fastest(candidates).algorithm, "fading");
+    care.plays_off = true;
+    built.clear();
+    EXPECT_EQ(fastest(candidates).algorithm, "steady");
+    EXPECT_EQ(built, (std::vector<std::string>{"steady", "slow", "steady"}));
+  }
+}
+
+TEST_F(Tuner, APlayOffAllowsAShortReplayAsTheMeasurementDoes) {
+  const Candidate fading_late = ready("fading late", [this] { device.clock += device.clock < 5e-4 ? 1e-5 : 2e-5; });
   care.plays_off = true;
-  built.clear();
-  EXPECT_EQ(fastest(candidates).algorithm, "steady");
-  EXPECT_EQ(built, (std::vector<std::string>{"steady", "slow", "steady"}));
+  EXPECT_EQ(fastest({taking("steady", 1.04e-5), fading_late}).algorithm, "fading late");
+}
+
+TEST_F(Tuner, APlayOffSparesALongKernelWithAClearLead) {
+  care.plays_off = true;
+  EXPECT_EQ(fastest({taking("quick", 1e-3), taking("slow", 1.1e-3)}).algorithm, "quick");
+  EXPECT_EQ(built, (std::vector<std::string>{"quick", "slow"}));
 }
 
 TEST_F(Tuner, APlayOffServesAKernelThatOutlastsAReplay) {
