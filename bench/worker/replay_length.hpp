@@ -29,7 +29,7 @@ inline TimedReplay replay_of_best_length(double once, const std::function<Index(
   TimedReplay longer = record_and_time(whole(kLongSeconds / once));
   const Index fewer = whole(kShortSeconds / once);
   if (fewer >= longer.launches) return longer;
-  TimedReplay shorter = record_and_time(fewer);
+  const TimedReplay shorter = record_and_time(fewer);
   return shorter.seconds_a_launch() < kClearlyLess * longer.seconds_a_launch() ? shorter : longer;
 }
 
