@@ -44,7 +44,6 @@ struct Images {
   Divisor by_channel_blocks, by_across, by_down, by_planes;
   unsigned h, w, c, p, q;  // Unsigned, so that one comparison finds the padding on both sides.
   int patches;             ///< Of all images.
-  bool admits_next = false;
 };
 
 /// Where a patch starts in the output.
@@ -153,7 +152,7 @@ __global__ __launch_bounds__(kThreads, kLoadsFirst ? 1 : 0) void depthwise_patch
   const unsigned row = down * Patch::kRows;
   const unsigned column = across * Patch::kColumns;
   const int filter = Patch::kIsPlanar ? images.by_planes.split(image).remainder : channel;
-  if (images.admits_next) admit_next_kernel_if_small();
+  admit_next_kernel_if_small();
   wait_for_earlier_kernels();
   if (patch >= images.patches || channel >= images.c) return;
 
@@ -188,18 +187,12 @@ void add_patch(const Setup& setup, const Convolution<Element>& convolution, std:
   const std::string channels = shape.nchw ? "" : "x" + std::to_string(Patch::kChannels);
   const std::string abreast = Patch::kLanes > kUsuallyAbreast ? ", " + std::to_string(Patch::kLanes) + " abreast" : "";
   const std::string name = "direct, patches of " + by(Patch::kRows, Patch::kColumns) + channels + abreast;
-  const auto add = [&](const std::string& label, auto kernel, bool admits_next) {
-    Images sizes = images;
-    sizes.admits_next = admits_next;
-    all.push_back(ready(name + label,
-                        [=] { launch_early(kernel, grid, sizes, convolution.x, convolution.filter, convolution.y); }));
+  const auto run = [&](auto kernel) {
+    return [=] { launch_early(kernel, grid, images, convolution.x, convolution.filter, convolution.y); };
   };
-  const auto loads_first = depthwise_patches<Element, kWindow, kStride, Patch, true>;
-  add("", loads_first, true);
-  // Blocks that start early take whatever room is free, and can come to crowd some multiprocessors.
-  if (grid.blocks.x <= kFewBlocks) add(", late", loads_first, false);
+  all.push_back(ready(name, run(depthwise_patches<Element, kWindow, kStride, Patch, true>)));
   if constexpr (Patch::kRows * Patch::kColumns * Patch::kChannels >= kLargePatch)
-    add(", few registers", depthwise_patches<Element, kWindow, kStride, Patch, false>, true);
+    all.push_back(ready(name + ", few registers", run(depthwise_patches<Element, kWindow, kStride, Patch, false>)));
 }
 
 template <int kWindow, int kStride, class... Patches, class Element>

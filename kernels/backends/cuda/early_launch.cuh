@@ -23,11 +23,10 @@ __device__ __forceinline__ void admit_next_kernel() {
 #endif
 }
 
-inline constexpr unsigned kFewBlocks = 1024;
-
-/// Admits it from a kernel of many short blocks, if they are few enough to run at once. In more, it costs more than it
+/// The same for a kernel of many short blocks, if they are few enough to run at once. In more, it costs more than it
 /// hides.
 __device__ __forceinline__ void admit_next_kernel_if_small() {
+  constexpr unsigned kFewBlocks = 1024;
   if (gridDim.x <= kFewBlocks) admit_next_kernel();
 }
 
