@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 namespace bench {
@@ -24,13 +25,21 @@ struct Digits {
   std::string value, low, high;
 };
 
-Digits earned_digits(const Interval& interval, double unit = 1) {
+Digits earned_digits(const Interval& interval, double unit = 1, int least = 1) {
   constexpr double kThreeDigitReach = 1.04;
   constexpr double kTwoDigitReach = 2;
   const double reach = interval.high / interval.value;
-  const int digits = 1 + (reach < kTwoDigitReach ? 1 : 0) + (reach < kThreeDigitReach ? 1 : 0);
+  const int digits = std::max(least, 1 + (reach < kTwoDigitReach ? 1 : 0) + (reach < kThreeDigitReach ? 1 : 0));
   return {with_digits(interval.value / unit, digits, std::round), with_digits(interval.low / unit, digits, std::floor),
           with_digits(interval.high / unit, digits, std::ceil)};
+}
+
+/// With up to three digits where fewer would round a bound to 1, and a win or a loss would read as a tie.
+Digits ratio_digits(const Interval& ratio) {
+  const auto ends_within = [&](double low, double high) {
+    return (ratio.low > 1 && ratio.low < low) || (ratio.high < 1 && ratio.high > high);
+  };
+  return earned_digits(ratio, 1, 1 + (ends_within(2, 0.9) ? 1 : 0) + (ends_within(1.1, 0.99) ? 1 : 0));
 }
 
 /// The nanoseconds in the unit that suits a time, and its name.
@@ -98,16 +107,16 @@ std::string format_percent(std::optional<double> share) {
 }
 
 std::string format_value(const std::optional<Interval>& ratio) {
-  return ratio ? earned_digits(*ratio).value + "x" : "-";
+  return ratio ? ratio_digits(*ratio).value + "x" : "-";
 }
 
 std::string format_range(const std::optional<Interval>& ratio) {
-  return ratio ? earned_digits(*ratio).low + " to " + earned_digits(*ratio).high : "-";
+  return ratio ? ratio_digits(*ratio).low + " to " + ratio_digits(*ratio).high : "-";
 }
 
 std::string ratio_with_range(const std::optional<Estimate>& ratio) {
   if (!ratio) return "-";
-  const auto [value, low, high] = earned_digits(ratio->interval());
+  const auto [value, low, high] = ratio_digits(ratio->interval());
   return fmt::format("{}x ({}-{})", value, low, high);
 }
 
@@ -120,7 +129,7 @@ std::string time_with_range(const std::optional<Estimate>& nanoseconds) {
 
 std::string ratio_range(const std::optional<Estimate>& ratio) {
   if (!ratio) return "-";
-  const auto [value, low, high] = earned_digits(ratio->interval());
+  const auto [value, low, high] = ratio_digits(ratio->interval());
   return fmt::format("{}-{}x", low, high);
 }
 

@@ -33,7 +33,8 @@ std::string format_percent(std::optional<double> share);
 /// "12.3x"
 std::string format_ratio(std::optional<double> ratio);
 
-// These show the digits that the interval has earned, and round its bounds outwards.
+// These show the digits that the interval has earned, and round its bounds outwards. A ratio gets more where a
+// bound would round to 1.
 /// "12x"
 std::string format_value(const std::optional<Interval>& ratio);
 /// "9.5 to 15"

@@ -71,6 +71,16 @@ TEST(Units, ShowOnlyTheDigitsThatARangeHasEarned) {
   EXPECT_EQ(time_range(within(950e3, 1.2)), "0.79-1.2 ms");
 }
 
+TEST(Units, DoNotRoundAWinOrALossIntoATie) {
+  EXPECT_EQ(format_range(Interval{1.15, 1.06, 1.24}), "1.06 to 1.24");
+  EXPECT_EQ(format_value(Interval{1.15, 1.06, 1.24}), "1.15x");
+  EXPECT_EQ(format_range(Interval{3, 1.2, 7.5}), "1.2 to 7.5");
+  EXPECT_EQ(format_range(Interval{0.9, 0.815, 0.994}), "0.815 to 0.994");
+  EXPECT_EQ(format_range(Interval{0.4, 0.17, 0.94}), "0.17 to 0.94");
+  EXPECT_EQ(format_range(Interval{1.1, 0.98, 1.24}), "0.98 to 1.3");
+  EXPECT_EQ(format_range(Interval{1.3, 1.12, 1.51}), "1.1 to 1.6");
+}
+
 TEST(BreakEven, LiesAfterTheLastSizeThatTheCpuWins) {
   const auto sizes = [](const std::vector<std::array<double, 3>>& rows, double Interval::* end = &Interval::value) {
     const auto race = [](const auto& row) { return Race{static_cast<Index>(row[0]), {row[1], 0.2}, {row[2]}}; };
