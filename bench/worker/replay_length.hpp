@@ -20,7 +20,7 @@ struct TimedReplay {
 
 /// `once` is the time of a replay of one launch. `whole` turns a wanted number of launches into a possible one.
 /// Long graphs hide the timer best, but a short one is taken where it is clearly faster a launch: as for a library that
-/// forks streams, or a kernel whose overlapping launches come to crowd some multiprocessors.
+/// forks streams.
 inline TimedReplay replay_of_best_length(double once, const std::function<Index(double)>& whole,
                                          const std::function<TimedReplay(Index)>& record_and_time) {
   constexpr double kLongSeconds = 0.002;
