@@ -8,69 +8,26 @@
 
 #include "bench/analysis/change.hpp"
 #include "bench/analysis/nodes.hpp"
+#include "bench/analysis/peer_table.hpp"
+#include "bench/analysis/verdicts.hpp"
 #include "bench/records/hardware.hpp"
-#include "bench/records/name_parts.hpp"
 #include "bench/support/mapped.hpp"
 
 namespace bench {
 namespace {
 
-/// One case on every member.
-struct CaseRow {
-  struct Entry {
-    const CaseResult* result = nullptr;  ///< Null where the member has no time.
-    double time = 0;
-  };
-  std::vector<Entry> members;
-  std::vector<Entry> middle;  ///< The two that a median without one member can be; empty if it has no peer.
+const Result* stored_result(const FleetMember& member) { return &member.stored->result; }
 
-  void find_middle() {
-    std::vector<Entry> sorted = members;
-    std::erase_if(sorted, [](const Entry& each) { return each.result == nullptr; });
-    if (sorted.size() < 2) return;
-    std::ranges::stable_sort(sorted, {}, &Entry::time);
-    const std::size_t lower = (sorted.size() - 2) / 2;
-    middle = {sorted[lower], sorted[lower + 1]};
-  }
-
-  [[nodiscard]] const Entry& median_peer_of(const Entry& own) const {
-    return middle[own.time <= middle[0].time ? 1 : 0];
-  }
-};
-
-using CaseTable = std::map<std::string, CaseRow>;
-
-/// A member's rounds as geometric means over some cases, each over the median of the peers that have that case.
-CaseResult relative_rounds(std::span<const CaseRow* const> rows, std::size_t member, bool on_gpu, bool of_peers) {
-  std::vector<std::vector<double>> by_round;
-  for (const CaseRow* row : rows) {
-    const CaseRow::Entry& own = row->members[member];
-    if (own.result == nullptr || row->middle.empty()) continue;
-    const CaseRow::Entry& peer = row->median_peer_of(own);
-    const std::vector<Round>& rounds = (of_peers ? peer : own).result->rounds;
-    by_round.resize(by_round.empty() ? rounds.size() : std::min(by_round.size(), rounds.size()));
-    for (std::size_t i = 0; i < by_round.size(); ++i) by_round[i].push_back(rounds[i].real_time / peer.time);
-  }
-  CaseResult result{.declared = on_gpu ? kOwnGpu : kOwnCpu};
-  for (const std::vector<double>& values : by_round) result.rounds.push_back({.real_time = geometric_mean(values)});
-  return result;
+Speed speed_of(const Interval& time) {
+  return {{1 / time.value, 1 / time.high, 1 / time.low}, time.low <= 1 && time.high >= 1};
 }
 
-/// Also notes each member's faults.
-CaseTable tabulate(FleetGroup& group, bool on_gpu) {
-  CaseTable table;
-  for (std::size_t i = 0; i < group.members.size(); ++i) {
-    for (const CaseResult& entry : group.members[i].stored->result.cases) {
-      if (entry.on_gpu() != on_gpu) continue;
-      if (entry.is_fault()) group.members[i].faults.push_back(entry.name);
-      if (entry.rounds.empty()) continue;
-      CaseRow& row = table[entry.name];
-      row.members.resize(group.members.size());
-      row.members[i] = {&entry, typical_time(entry)};
-    }
+std::vector<std::string> faults_of(const Result& result, bool on_gpu) {
+  std::vector<std::string> names;
+  for (const CaseResult& entry : result.cases) {
+    if (entry.on_gpu() == on_gpu && entry.is_fault()) names.push_back(entry.name);
   }
-  for (auto& [name, row] : table) row.find_middle();
-  return table;
+  return names;
 }
 
 void note_power_limits(FleetGroup& group) {
@@ -87,27 +44,29 @@ void note_power_limits(FleetGroup& group) {
   }
 }
 
-void judge_members(FleetGroup& group, bool on_gpu, double threshold) {
-  const CaseTable table = tabulate(group, on_gpu);
-  group.cases = table.size();
-  std::map<std::string, std::vector<const CaseRow*>> operations;  // "" stands for all of them.
-  for (const auto& [name, row] : table) {
-    operations[""].push_back(&row);
-    operations[operation_of(name)].push_back(&row);
-  }
+void note_software(FleetGroup& group) {
+  std::map<Software, std::size_t> kinds;
+  for (const FleetMember& member : group.members) ++kinds[software_of(stored_result(member)->context)];
+  const Software usual = most_usual(kinds);
+  for (FleetMember& member : group.members)
+    member.software_notes = software_changes(usual, software_of(stored_result(member)->context));
+}
 
-  // The regression rule does the judging, with a member's peers for its baseline.
+/// The regression rule does the judging, with a member's peers for its baseline.
+void judge_members(FleetGroup& group, bool on_gpu, double threshold) {
+  const PeerTable table(mapped(group.members, stored_result), on_gpu, real_time);
+  group.cases = table.cases();
   std::vector<std::pair<std::size_t, std::string>> subjects;
-  std::vector<std::pair<CaseResult, CaseResult>> sides;
+  std::vector<PeersAndOwn> sides;
   for (std::size_t i = 0; i < group.members.size(); ++i) {
-    for (const auto& [operation, rows] : operations) {
-      CaseResult own = relative_rounds(rows, i, on_gpu, false);
-      if (own.rounds.empty() || (!operation.empty() && operations.size() == 2)) continue;
+    for (const std::string& operation : table.operations()) {
+      PeersAndOwn means = table.means(i, operation);
+      if (means.own.rounds.empty()) continue;
       subjects.emplace_back(i, operation);
-      sides.emplace_back(relative_rounds(rows, i, on_gpu, true), std::move(own));
+      sides.push_back(std::move(means));
     }
   }
-  const auto pairs = mapped(sides, [](const auto& each) { return CasePair{&each.first, &each.second}; });
+  const auto pairs = mapped(sides, [](const PeersAndOwn& each) { return CasePair{&each.peers, &each.own}; });
   const bool has_lone_rounds =
       std::ranges::all_of(pairs, [](const CasePair& pair) { return pair.now->rounds.size() == 1; });
   const std::vector<Change> changes =
@@ -115,18 +74,49 @@ void judge_members(FleetGroup& group, bool on_gpu, double threshold) {
   for (std::size_t i = 0; i < changes.size(); ++i) {
     FleetMember& member = group.members[subjects[i].first];
     const Interval& time = changes[i].ratio;
-    const Speed speed{{1 / time.value, 1 / time.high, 1 / time.low}, time.low <= 1 && time.high >= 1};
     const bool is_slow = time.low > 1 && time.value > 1 + threshold;
     member.is_slow = member.is_slow || is_slow;
     if (subjects[i].second.empty()) {
-      member.speed = speed;
+      member.speed = speed_of(time);
     } else if (is_slow) {
-      member.slow_operations.emplace_back(subjects[i].second, speed);
+      member.slow_parts.emplace_back(subjects[i].second, speed_of(time));
     }
   }
-  std::ranges::stable_sort(group.members, {}, [](const FleetMember& each) {
-    return std::pair(!each.is_slow && each.faults.empty(), each.speed ? each.speed->ratio.value : 1);
-  });
+}
+
+/// A call depends on the host too, so there a card's peers are those with the same CPU and --host-memory.
+std::vector<std::vector<FleetMember*>> by_kind_of_host(FleetGroup& group) {
+  std::vector<std::vector<FleetMember*>> kinds;
+  for (FleetMember& member : group.members) {
+    const Context& own = stored_result(member)->context;
+    const auto found = std::ranges::find_if(kinds, [&](const std::vector<FleetMember*>& kind) {
+      const Context& other = stored_result(*kind.front())->context;
+      return same_cpu(own.machine, other.machine) && own.settings.host_memory == other.settings.host_memory;
+    });
+    (found != kinds.end() ? *found : kinds.emplace_back()).push_back(&member);
+  }
+  return kinds;
+}
+
+/// As a check would, except that slow launches excuse nothing: in a fleet they are the fault.
+void judge_calls(const std::vector<FleetMember*>& members, TimeOf time, double threshold) {
+  const auto results = mapped(members, [](const FleetMember* each) { return stored_result(*each); });
+  const PeerTable table(results, true, time);
+  Result peers{results.front()->context};
+  Result own = peers;
+  for (std::size_t i = 0; i < members.size(); ++i) {
+    PeersAndOwn means = table.means(i);
+    means.peers.name = means.own.name = std::to_string(i);
+    peers.cases.push_back(std::move(means.peers));
+    own.cases.push_back(std::move(means.own));
+  }
+  for (const Judgement& each : compare(peers, own, Thresholds(threshold)).cases) {
+    const std::optional<TimeVerdict>& verdict = time == call_time ? each.call : each.copy;
+    if (!verdict || !verdict->is_slower || verdict->by_rounds) continue;
+    FleetMember& member = *members[std::stoul(each.name)];
+    member.is_slow = true;
+    member.slow_parts.emplace_back(time == call_time ? "calls" : "calls with copies", speed_of(verdict->change.ratio));
+  }
 }
 
 void add_groups(std::span<const StoredResult> files, bool on_gpu, double threshold, std::vector<FleetGroup>& all) {
@@ -144,11 +134,22 @@ void add_groups(std::span<const StoredResult> files, bool on_gpu, double thresho
         found != groups.end() ? *found : groups.emplace_back(FleetGroup{device_and_settings(context, on_gpu)});
     const std::string node = node_of(file);
     group.members.push_back(
-        {&file, on_gpu && context.machine.gpu ? fmt::format("{} GPU {}", node, context.machine.gpu->index) : node});
+        {.stored = &file,
+         .label = on_gpu && context.machine.gpu ? fmt::format("{} GPU {}", node, context.machine.gpu->index) : node,
+         .faults = faults_of(file.result, on_gpu)});
   }
   for (FleetGroup& group : groups) {
-    if (on_gpu) note_power_limits(group);
+    note_software(group);
     judge_members(group, on_gpu, threshold);
+    if (on_gpu) {
+      note_power_limits(group);
+      for (const std::vector<FleetMember*>& members : by_kind_of_host(group)) {
+        for (const TimeOf time : {call_time, copy_time}) judge_calls(members, time, threshold);
+      }
+    }
+    std::ranges::stable_sort(group.members, {}, [](const FleetMember& each) {
+      return std::pair(!each.is_slow && each.faults.empty(), each.speed ? each.speed->ratio.value : 1);
+    });
     all.push_back(std::move(group));
   }
 }
@@ -163,7 +164,8 @@ std::vector<FleetGroup> survey_fleet(std::span<const StoredResult> files, double
 
 void keep_only_fleet_facts(Result& result) {
   for (CaseResult& entry : result.cases) {
-    entry.rounds = mapped(entry.rounds, [](const Round& round) { return Round{.real_time = round.real_time}; });
+    entry.rounds = mapped(entry.rounds,
+                          [](const Round& round) { return Round{round.real_time, round.call_time, round.copy_time}; });
     entry.days = std::vector<Day>();
   }
   result.cases.shrink_to_fit();

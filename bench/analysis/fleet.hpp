@@ -13,10 +13,11 @@ struct FleetMember {
   const StoredResult* stored = nullptr;
   std::string label;           ///< The node, and for a card its number.
   std::optional<Speed> speed;  ///< Over the median of its peers; absent without peers or shared cases.
-  std::vector<std::pair<std::string, Speed>> slow_operations;
-  std::vector<std::string> faults;  ///< The cases that are wrong or failed.
-  std::string power_note;           ///< Where its power limit is not that of most peers.
-  bool is_slow = false;             ///< Overall or in an operation, by more than the threshold and the noise.
+  std::vector<std::pair<std::string, Speed>> slow_parts;  ///< Operations, and a GPU's calls.
+  std::vector<std::string> faults;                        ///< The cases that are wrong or failed.
+  std::string power_note;                                 ///< Where its power limit is not that of most peers.
+  std::vector<std::string> software_notes;                ///< From the most usual software in its group to its own.
+  bool is_slow = false;  ///< Overall or in a part, by more than the threshold and the noise.
 };
 
 /// One kind of CPU or GPU, measured with the same settings.

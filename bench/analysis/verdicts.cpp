@@ -132,14 +132,10 @@ class Judge {
 
  private:
   void weigh_outer_times(Comparison& comparison, const Method& method, TimeOf time) const {
-    const auto has_time = [&](const CaseResult* result) {
-      return std::ranges::all_of(result->rounds,
-                                 [&](const Round& round) { return time == call_time || round.copy_time; });
-    };
     std::vector<CasePair> pairs;
     std::vector<Judgement*> judgements;
     for (std::size_t i = 0; i < pairs_.size(); ++i) {
-      if (!pairs_[i].old->on_gpu() || !has_time(pairs_[i].old) || !has_time(pairs_[i].now)) continue;
+      if (!pairs_[i].old->on_gpu() || !has_time(*pairs_[i].old, time) || !has_time(*pairs_[i].now, time)) continue;
       pairs.push_back(pairs_[i]);
       judgements.push_back(&comparison.cases[positions_[i]]);
     }

@@ -51,4 +51,9 @@ std::optional<double> median_reading(const CaseResult& result, std::optional<dou
 
 std::vector<double> times(const CaseResult& result, TimeOf time) { return mapped(result.rounds, time); }
 
+bool has_time(const CaseResult& result, TimeOf time) {
+  return !result.rounds.empty() &&
+         std::ranges::all_of(result.rounds, [&](const Round& round) { return time != copy_time || round.copy_time; });
+}
+
 }  // namespace bench

@@ -26,6 +26,8 @@ inline double call_time(const Round& round) { return round.call_time; }
 inline double copy_time(const Round& round) { return std::max(round.call_time, round.copy_time.value_or(0)); }
 
 std::vector<double> times(const CaseResult& result, TimeOf time);
+/// Whether the case has rounds, and all of them took that time.
+bool has_time(const CaseResult& result, TimeOf time);
 
 /// One reading, such as `&Sample::launch_probe`, of every sample that has it.
 std::vector<double> sample_readings(std::span<const Round> rounds, auto reading) {

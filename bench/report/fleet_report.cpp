@@ -17,9 +17,10 @@ std::vector<std::string> remarks_on(const FleetMember& member) {
   std::vector<std::string> remarks;
   if (!member.faults.empty())
     remarks.push_back(fmt::format("{} wrong or failed, such as {}", member.faults.size(), member.faults.front()));
-  for (const auto& [operation, speed] : member.slow_operations)
-    remarks.push_back(operation + " " + format_value(speed.ratio));
+  for (const auto& [part, speed] : member.slow_parts) remarks.push_back(part + " " + format_value(speed.ratio));
   if (!member.power_note.empty()) remarks.push_back(member.power_note);
+  if (!member.software_notes.empty() && (member.is_slow || !member.faults.empty()))
+    remarks.push_back("unlike its peers: " + join(member.software_notes, ", "));
   if (!member.stored->result.context.complete) remarks.emplace_back("incomplete");
   return remarks;
 }
@@ -67,7 +68,8 @@ Table member_table(const FleetGroup& group) {
 }
 
 constexpr const char* kMethod =
-    "Speed is a geometric mean over the cases, each relative to the median of the member's peers.";
+    "Speed is a geometric mean over the cases, each relative to the median of the member's peers. A GPU's is by "
+    "device time; a remark gives the speed of an operation, or of calls from the host, that is slower.";
 
 Json member_rows(std::span<const FleetGroup> groups) {
   Json rows = Json::array();

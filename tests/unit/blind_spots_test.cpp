@@ -1,9 +1,13 @@
 // Changes that leave a case's median device time alone, or that a comparison might pass over.
+#include <fmt/format.h>
+
 #include "bench/analysis/baselines.hpp"
 #include "bench/analysis/fleet.hpp"
 #include "bench/analysis/losses.hpp"
 #include "bench/analysis/nodes.hpp"
 #include "bench/gate/suspects.hpp"
+#include "bench/report/fleet_report.hpp"
+#include "bench/report/output.hpp"
 #include "tests/unit/results.hpp"
 #include "tests/unit/support.hpp"
 
@@ -257,6 +261,56 @@ TEST(Fleet, HoldsACappedCardAgainstItsPeersAndNamesLostGpus) {
   for (const LostGpu& each : find_lost_gpus(files)) lost.push_back(each.node + " " + each.trouble);
   EXPECT_EQ(lost, (Texts{"0 has no GPU, unlike its peers", "1 ran no GPU case: no memory",
                          "4 is missing a GPU: it has 7, its peers 8"}));
+}
+
+/// "node part" for each slow part in a fleet of these results.
+Texts slow_parts_of(const std::vector<Result>& results) {
+  std::vector<StoredResult> files;
+  for (const Result& result : results)
+    keep_only_fleet_facts(files.emplace_back(StoredResult{std::to_string(files.size()), result}).result);
+  Texts parts;
+  const std::vector<FleetGroup> groups = survey_fleet(files, 0.05);
+  for (const FleetMember& member : groups.at(0).members) {
+    for (const auto& [part, speed] : member.slow_parts)
+      parts.push_back(fmt::format("{} {} {:.2f}", member.stored->path, part, speed.ratio.value));
+    EXPECT_TRUE(member.slow_parts.empty() || member.is_slow);
+  }
+  std::ranges::sort(parts);
+  return parts;
+}
+
+TEST(Fleet, NamesSlowCallsAndCopiesBehindAnEqualDeviceTime) {
+  const auto node = [](double device, double call, double copy) { return result_of({gpu_case(device, call, copy)}); };
+  const Result usual = node(3, 12, 30);
+  EXPECT_EQ(slow_parts_of({usual, node(3, 36, 54), usual, node(3, 12, 90), usual}),
+            (Texts{"1 calls 0.33", "3 calls with copies 0.33"}));
+  EXPECT_EQ(slow_parts_of({usual, node(3, 15, 36), node(3, 10, 26)}), Texts{});
+  // A slow card lengthens its calls, which is no fault of its host.
+  EXPECT_EQ(slow_parts_of({usual, node(60, 69, 87), usual}), Texts{});
+}
+
+TEST(Fleet, NamesTheSoftwareThatSetsASlowMemberApart) {
+  const auto files = nights_of([](int node) {
+    Result result = result_of({steady("a/cuda", node == 0 ? 2 : 1)});
+    if (node < 2) result.context.commit = "older";
+    return result;
+  });
+  const std::vector<FleetGroup> groups = survey_fleet(files, 0.05);
+  const Json members = Json::parse(FleetReport{groups, {}}.json()).at("members");
+  EXPECT_EQ(members.at(0).at("remarks"), Json(Texts{"unlike its peers: commit abc -> older"}));
+  EXPECT_EQ(std::ranges::count_if(members, [](const Json& each) { return !each.at("remarks").empty(); }), 1);
+}
+
+TEST(Fleet, HoldsCallsAgainstHostsOfTheSameKind) {
+  const Result usual = result_of({gpu_case(3, 12, 30)});
+  const Result other_cpu = result_on("other", "GPU", {gpu_case(3, 36, 54)});
+  Result other_memory = result_of({gpu_case(3, 12, 90)});
+  other_memory.context.settings.host_memory = "pageable";
+  Result no_copies = usual;
+  for (Round& round : no_copies.cases[0].rounds) round.copy_time.reset();
+  EXPECT_EQ(slow_parts_of({usual, other_cpu, other_memory, no_copies, other_cpu}), Texts{});
+  EXPECT_EQ(slow_parts_of({usual, usual, other_cpu, other_cpu, result_on("other", "GPU", {gpu_case(3, 108, 126)})}),
+            (Texts{"4 calls 0.33"}));
 }
 
 }  // namespace

@@ -123,7 +123,7 @@ TEST(Fleet, NamesWhatIsSlowerThanItsOwnKind) {
   ASSERT_EQ(groups.size(), 2U);
   Texts slow;
   for (const FleetMember& member : groups[0].members) {
-    if (member.is_slow) slow.push_back(member.label + " " + member.slow_operations.front().first);
+    if (member.is_slow) slow.push_back(member.label + " " + member.slow_parts.front().first);
   }
   EXPECT_EQ(slow, (Texts{"node3 GPU 0 add", "node2 GPU 0 gemm"}));
   EXPECT_FALSE(groups[1].members[0].is_slow);
