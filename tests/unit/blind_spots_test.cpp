@@ -289,6 +289,11 @@ TEST(Fleet, NamesSlowCallsAndCopiesBehindAnEqualDeviceTime) {
   EXPECT_EQ(slow_parts_of({usual, node(60, 69, 87), usual}), Texts{});
 }
 
+TEST(Fleet, NamesTwoSlowMembersOfThree) {
+  const Result slow = result_of({gpu_case(3, 36, 54)});
+  EXPECT_EQ(slow_parts_of({slow, result_of({gpu_case(3, 12, 30)}), slow}), (Texts{"0 calls 0.33", "2 calls 0.33"}));
+}
+
 TEST(Fleet, NamesTheSoftwareThatSetsASlowMemberApart) {
   const auto files = nights_of([](int node) {
     Result result = result_of({steady("a/cuda", node == 0 ? 2 : 1)});
