@@ -9,6 +9,7 @@ namespace bench {
 namespace {
 
 constexpr double kLeastDeviceDeviation = 0.0045;
+constexpr double kMostFromRounds = 0.01;  // Noisier rounds were not seen to mean noisier days.
 constexpr double kHostWorkDeviation = 0.2;
 // Of a copy to or from the host, as seen between allocations of shared hosts.
 constexpr double kPinnedCopyDeviation = 0.1;
@@ -21,7 +22,8 @@ double assumed_deviation(const CaseResult& baseline, TimeOf time) {
   if (!baseline.on_gpu()) return 0;
   if (time != real_time) return std::max(kLeastCallDeviation, kHostWorkDeviation * host_share_of(baseline, time));
   if (depends_on_host(baseline)) return is_pageable_copy(baseline) ? kPageableCopyDeviation : kPinnedCopyDeviation;
-  return std::hypot(kLeastDeviceDeviation, standard_deviation(logarithms(times(baseline, real_time))));
+  const double of_rounds = standard_deviation(logarithms(times(baseline, real_time)));
+  return std::hypot(kLeastDeviceDeviation, std::min(of_rounds, kMostFromRounds));
 }
 
 std::optional<double> ratio_on(const Day& day, TimeOf time) {

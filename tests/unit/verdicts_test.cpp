@@ -46,6 +46,18 @@ TEST(Verdicts, CoverEveryFateOfACase) {
   EXPECT_EQ(verdicts_of(old, now, Thresholds(0.02)).at("a/cuda"), "slower");
 }
 
+TEST(Verdicts, SeeATenthBehindRoundsThatDifferByAFewPercent) {
+  const auto run = [](double factor) {
+    std::vector<double> times{285, 283, 287, 282, 282, 297, 297, 305, 292};
+    for (double& time : times) time *= factor;
+    std::vector<CaseResult> cases{timed("noisy/cuda", times)};
+    for (int i = 0; i < 276; ++i) cases.push_back(steady(std::to_string(i) + "/cuda", 100));
+    return result_of(cases);
+  };
+  EXPECT_EQ(verdicts_of(run(1), run(1.1)).at("noisy/cuda"), "slower");
+  EXPECT_EQ(verdicts_of(run(1), run(1.055)).at("noisy/cuda"), "inconclusive");
+}
+
 TEST(Verdicts, MatchEachDeviceApart) {
   const std::vector<CaseResult> cases{steady("a/eigen", 1), steady("a/cuda", 1)};
   const auto against = [&](const Result& now) { return verdicts_of(result_of(cases), now); };
