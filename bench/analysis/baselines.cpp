@@ -105,7 +105,7 @@ Result updated_baseline(const Result& earlier, Result fresh) {
       cases.push_back(*update->second);
       const Software software = entry.software.value_or(software_of(earlier.context));
       if (why_not_one_file(earlier.context, fresh.context, entry.on_gpu()).empty())
-        inherit_days(entry, earlier.context.date, software_changes(software, software_of(fresh.context)).empty(),
+        inherit_days(entry, earlier.context, software_changes(software, software_of(fresh.context)).empty(),
                      cases.back());
     } else if (entry.rounds.empty()) {
       cases.push_back(entry);

@@ -5,7 +5,6 @@
 #include <limits>
 #include <tuple>
 
-#include "bench/analysis/day_spread.hpp"
 #include "bench/records/host_state.hpp"
 #include "bench/support/mapped.hpp"
 
@@ -240,8 +239,8 @@ Margin margin_of(const CasePair& pair, const Evidence& own, const Pool& pool, co
   if (!of_rounds) return {kGpuLoneRoundAllowance};
   if (method.sampling == Sampling::alternating) return {*of_rounds};
   if (method.is_newly_crowded && !pair.old->on_gpu()) return {kClearChange};
-  const DaySpread days = day_spread_of(*pair.old, time);
-  return {std::hypot(*of_rounds, student_quantile(tail, std::numeric_limits<int>::max()) * days.deviation),
+  const DaySpread days = day_spread_of(*pair.old, time, method.cards);
+  return {std::hypot(*of_rounds, days.reach(student_quantile(tail, std::numeric_limits<int>::max()))),
           is_pageable_copy(*pair.old) ? kClearCopyChange : kClearChange, days.centre};
 }
 

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "bench/analysis/day_spread.hpp"
 #include "bench/analysis/interval.hpp"
 #include "bench/records/statistics.hpp"
 
@@ -27,6 +28,7 @@ struct Method {
   std::optional<double> foreign_noise;  ///< The user's figure, as a share, for the noise between two foreign runs.
   bool same_host = true;                ///< Otherwise the host's part of a GPU's call may differ twofold.
   bool is_newly_crowded = false;        ///< Only the new run's threads shared cores.
+  Cards cards;
 };
 
 /// Both are measured.

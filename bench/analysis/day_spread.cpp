@@ -31,19 +31,39 @@ std::optional<double> ratio_on(const Day& day, TimeOf time) {
   return time == call_time ? day.call_time : day.copy_time;
 }
 
+/// The baseline's own day is the shift 0. A day whose card is unknown is taken to be from the baseline's.
+std::vector<double> shifts_of(const CaseResult& baseline, TimeOf time, const Cards& cards) {
+  std::vector<double> all{0};
+  std::vector<double> on_card;
+  if (cards.now && cards.now == cards.old) on_card.push_back(0);
+  for (const Day& day : baseline.days) {
+    const std::optional<double> ratio = ratio_on(day, time);
+    if (!ratio) continue;
+    all.push_back(std::log(*ratio));
+    if (cards.now && cards.now == (day.gpu_id ? day.gpu_id : cards.old)) on_card.push_back(all.back());
+  }
+  return on_card.empty() ? all : on_card;
+}
+
 }  // namespace
 
-DaySpread day_spread_of(const CaseResult& baseline, TimeOf time) {
-  std::vector<double> shifts{0};  // The baseline's own day.
-  for (const Day& day : baseline.days) {
-    if (const std::optional<double> ratio = ratio_on(day, time)) shifts.push_back(std::log(*ratio));
-  }
+double DaySpread::reach(double deviations) const {
+  // Cards differ by fixed steps. A normal tail drawn from one such step would reach so far that it hid a 10% slowdown.
+  const double normal = deviations * deviation;
+  return range ? std::min(normal, std::hypot(deviations * assumed, *range)) : normal;
+}
+
+DaySpread day_spread_of(const CaseResult& baseline, TimeOf time, const Cards& cards) {
+  const bool is_device_time = time == real_time && !depends_on_host(baseline);
+  const std::vector<double> shifts = shifts_of(baseline, time, is_device_time ? cards : Cards{});
   const auto learned = static_cast<double>(shifts.size() - 1);
+  const double assumed = assumed_deviation(baseline, time);
   const double seen = std::pow(standard_deviation(shifts), 2) * (1 + 1 / (learned + 1));
-  const double variance = (kDaysOfAssumption * std::pow(assumed_deviation(baseline, time), 2) + learned * seen) /
-                          (kDaysOfAssumption + learned);
+  const double variance = (kDaysOfAssumption * assumed * assumed + learned * seen) / (kDaysOfAssumption + learned);
   const double least = time == real_time ? kLeastDeviceDeviation : kLeastCallDeviation;
-  return {mean(shifts), std::max(baseline.on_gpu() ? least : 0, std::sqrt(variance))};
+  DaySpread spread{mean(shifts), std::max(baseline.on_gpu() ? least : 0, std::sqrt(variance)), assumed};
+  if (is_device_time) spread.range = std::ranges::max(shifts) - std::ranges::min(shifts);
+  return spread;
 }
 
 double host_share_of(const CaseResult& result, TimeOf time) {

@@ -1,6 +1,9 @@
 // How far a case's time moves from one day to another, which the rounds of one day cannot show.
 #pragma once
 
+#include <optional>
+#include <string>
+
 #include "bench/records/statistics.hpp"
 
 namespace bench {
@@ -8,14 +11,29 @@ namespace bench {
 /// Two days' calls of a GPU case differ by at least this much.
 inline constexpr double kLeastCallDeviation = 0.02;
 
+/// Beyond this, neither another day nor another card of the model explains a device time's ratio.
+inline constexpr double kMostDeviceRatio = 1.1;
+
+/// The ids of the cards that two runs used, where they are known.
+struct Cards {
+  std::optional<std::string> old;
+  std::optional<std::string> now;
+};
+
 /// In natural logarithms.
 struct DaySpread {
-  double centre = 0;     ///< The usual day's shift from the baseline's.
-  double deviation = 0;  ///< Of a new day's shift from that.
+  double centre = 0;            ///< The usual day's shift from the baseline's.
+  double deviation = 0;         ///< Of a new day's shift from that.
+  double assumed = 0;           ///< The deviation before any day is learned.
+  std::optional<double> range;  ///< From a device time's fastest day to its slowest.
+
+  /// How far from the centre a new day may lie, at this many standard deviations.
+  [[nodiscard]] double reach(double deviations) const;
 };
 
 /// From the days that the case has learned. While they are few, an assumption from its rounds has the larger weight.
-DaySpread day_spread_of(const CaseResult& baseline, TimeOf time);
+/// For a device time on a card that the case knows, the other cards' days do not count.
+DaySpread day_spread_of(const CaseResult& baseline, TimeOf time, const Cards& cards = {});
 
 /// The share of a GPU case's call, or call with copies, that is not the device's time.
 double host_share_of(const CaseResult& result, TimeOf time);

@@ -86,6 +86,7 @@ std::vector<std::string> setup_differences(const Context& old, const Context& no
   if (old.is_foreign() || now.is_foreign()) return notes;
   if (std::ranges::any_of(pairs, [](const CasePair& pair) { return pair.old->on_gpu(); })) {
     if (const std::string power = power_change(old.machine, now.machine); !power.empty()) notes.push_back(power);
+    if (const std::string card = card_change(old.machine, now.machine); !card.empty()) notes.push_back(card);
     if (old.settings.host_memory != now.settings.host_memory)
       notes.push_back(fmt::format("--host-memory {} -> {}, so the times with copies are not judged",
                                   old.settings.host_memory, now.settings.host_memory));

@@ -12,9 +12,7 @@
 namespace bench {
 namespace {
 
-// Beyond these, another day is no explanation.
-constexpr double kMostDeviceRatio = 1.1;
-constexpr double kMostHostRatio = 2;
+constexpr double kMostHostRatio = 2;  // Beyond this, another day is no explanation.
 constexpr std::size_t kNightsOfALevel = 3;
 
 bool is_within(double ratio, double most) { return ratio <= most && ratio >= 1 / most; }
@@ -75,7 +73,8 @@ Learned learn_days(Result& baseline, std::span<const StoredResult> nights, const
       const auto ratio_of = [](const std::optional<TimeVerdict>& time) {
         return time ? credible(beyond_drift(time->change)) : std::nullopt;
       };
-      const Day day{context.date, beyond_drift(*each.change), ratio_of(each.call), ratio_of(each.copy)};
+      const Day day{context.date, beyond_drift(*each.change), ratio_of(each.call), ratio_of(each.copy),
+                    each.on_gpu ? gpu_id_of(context.machine) : std::nullopt};
       lessons[each.name].push_back(
           {day, each.verdict == Verdict::slower || day.real_time > 1 + each.threshold.value_or(0)});
     }
@@ -93,7 +92,7 @@ Learned learn_days(Result& baseline, std::span<const StoredResult> nights, const
   return {fitting.size(), taught.size()};
 }
 
-void inherit_days(const CaseResult& earlier, const std::string& earlier_date, bool same_software, CaseResult& fresh) {
+void inherit_days(const CaseResult& earlier, const Context& earlier_run, bool same_software, CaseResult& fresh) {
   if (earlier.rounds.empty() || fresh.rounds.empty()) return;
   const auto ratio_of = [&](TimeOf time) { return median(times(earlier, time)) / median(times(fresh, time)); };
   const double level = typical_time(earlier) / typical_time(fresh);
@@ -101,7 +100,7 @@ void inherit_days(const CaseResult& earlier, const std::string& earlier_date, bo
   fresh.days = earlier.days;
   if (fresh.days.empty() && !is_same_level) return;
   const std::optional<double> on_gpu = fresh.on_gpu() ? std::optional(1.0) : std::nullopt;
-  fresh.days.push_back({earlier_date, 1, on_gpu, on_gpu});
+  fresh.days.push_back({earlier_run.date, 1, on_gpu, on_gpu, on_gpu ? gpu_id_of(earlier_run.machine) : std::nullopt});
   // At a new level only the days' spread still holds, so they are centred on it.
   const auto rescale = [&](std::optional<double>& ratio, TimeOf time) {
     const double factor = is_same_level ? ratio_of(time) : std::exp(-day_spread_of(earlier, time).centre);

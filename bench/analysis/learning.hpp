@@ -23,6 +23,6 @@ Learned learn_days(Result& baseline, std::span<const StoredResult> nights, const
 
 /// Gives a case that was saved again the days of its forerunner. The forerunner's own day joins them, unless other
 /// software has moved the time.
-void inherit_days(const CaseResult& earlier, const std::string& earlier_date, bool same_software, CaseResult& fresh);
+void inherit_days(const CaseResult& earlier, const Context& earlier_run, bool same_software, CaseResult& fresh);
 
 }  // namespace bench

@@ -108,7 +108,7 @@ class Judge {
 
   void weigh_pairs(Comparison& comparison) const {
     const Method method{comparison.sampling, comparison.foreign_noise, same_cpu(old_->machine, now_->machine),
-                        is_newly_crowded_};
+                        is_newly_crowded_, Cards{gpu_id_of(old_->machine), gpu_id_of(now_->machine)}};
     const std::vector<Change> changes = estimate_changes(pairs_, method);
     for (std::size_t i = 0; i < changes.size(); ++i) {
       Judgement& judgement = comparison.cases[positions_[i]];
@@ -152,6 +152,11 @@ class Judge {
   void explain(const CasePair& pair, Judgement& judgement) const {
     if (judgement.verdict == Verdict::same && !judgement.less_exact) return;
     judgement.notes = case_differences(*pair.old, *pair.now);
+    if (std::string card = card_change(old_->machine, now_->machine); judgement.on_gpu && !card.empty()) {
+      if (judgement.is_slower_by_ratio() && judgement.change.value_or(Change{}).ratio.value < kMostDeviceRatio)
+        card += ", which can explain this much: --against an older build would settle it";
+      judgement.notes.insert(judgement.notes.begin(), card);
+    }
     if (const std::string power = power_change(old_->machine, now_->machine); judgement.on_gpu && !power.empty())
       judgement.notes.insert(judgement.notes.begin(), power);
     if (const auto& software = pair.old->software)

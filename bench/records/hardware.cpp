@@ -67,6 +67,13 @@ std::string power_change(const Machine& old, const Machine& now) {
   return fmt::format("power limit {} -> {}", power_limit_of(*old.gpu), power_limit_of(*now.gpu));
 }
 
+std::string card_change(const Machine& old, const Machine& now) {
+  const std::optional<std::string> before = gpu_id_of(old);
+  const std::optional<std::string> after = gpu_id_of(now);
+  if (!before || !after || before == after || !same_card(old, now)) return {};
+  return fmt::format("another card of this model ({} -> {})", *before, *after);
+}
+
 const CpuCache* last_cache(const CpuFacts& cpu) {
   return cpu.caches.empty() ? nullptr : &*std::ranges::max_element(cpu.caches, {}, &CpuCache::level);
 }

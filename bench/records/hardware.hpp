@@ -26,6 +26,14 @@ std::string power_limit_of(const GpuFacts& gpu);
 /// "power limit 700 W -> 350 W"; empty if it is the same, or a side has no GPU.
 std::string power_change(const Machine& old, const Machine& now);
 
+/// Nothing without a GPU, or in a file that does not record it.
+inline std::optional<std::string> gpu_id_of(const Machine& machine) {
+  return machine.gpu ? machine.gpu->id : std::nullopt;
+}
+
+/// "another card of this model (GPU-8932f937 -> GPU-6f005eb6)"; empty unless both cards are known, and differ.
+std::string card_change(const Machine& old, const Machine& now);
+
 inline bool same_hardware(const Machine& one, const Machine& other) {
   return same_cpu(one, other) && same_gpu(one, other);
 }

@@ -96,7 +96,7 @@ BENCH_FIELDS(Sample, call_time, copy_time, arithmetic_probe, memory_probe, launc
 BENCH_FIELDS(Round, iterations, real_time, call_time, copy_time, relative_error, algorithm, timing, in_cache,
              host_delayed, conditions.clock_mhz, conditions.throttle_reasons, conditions.other_processes,
              calibration_time, read_time, watts, joules, other_load, samples)
-BENCH_FIELDS(Day, date, real_time, call_time, copy_time)
+BENCH_FIELDS(Day, date, real_time, call_time, copy_time, gpu_id)
 BENCH_FIELDS(HostState, busy, other_load, arithmetic_slowdown, memory_slowdown, launch_slowdown, crowding)
 BENCH_FIELDS(OtherOperator, name, count, recorded_us, bytes, is_transfer)
 BENCH_FIELDS(Recording, device, steps, gpu_us, busy_us, wall_us, other, device_bytes)
@@ -107,7 +107,7 @@ BENCH_FIELDS(Roofs, gbytes_per_s, gflops, launch_time, caches)
 BENCH_FIELDS(CpuCache, type, level, size, num_sharing)
 BENCH_FIELDS(CpuFacts, model, generation, threads, isa, memory_bytes)
 BENCH_FIELDS(GpuFacts, name, index, count, compute_capability, multiprocessors, memory_bytes, l2_bytes, memory_bus_bits,
-             max_clock_mhz, memory_clock_mhz, power_limit_watts, driver, uses_host_memory)
+             max_clock_mhz, memory_clock_mhz, power_limit_watts, driver, uses_host_memory, id)
 
 void fields(WorkloadEntry& entry, auto field) {
   field("problem", entry.name);

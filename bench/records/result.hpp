@@ -67,6 +67,7 @@ struct Day {
   double real_time = 1;
   std::optional<double> call_time;
   std::optional<double> copy_time;
+  std::optional<std::string> gpu_id;  ///< Of the card that ran a GPU case.
   bool operator==(const Day&) const = default;
 };
 

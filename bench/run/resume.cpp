@@ -20,7 +20,7 @@ std::vector<std::string> differences(const Context& old, const Context& now) {
   for (const Setting& setting : all_settings())
     note(setting.option(), !setting.binds_resume || !setting.differs(old.settings, now.settings));
   note("the CPU", same_cpu(old.machine, now.machine));
-  note("the GPU", same_gpu(old.machine, now.machine));
+  note("the GPU", same_gpu(old.machine, now.machine) && card_change(old.machine, now.machine).empty());
   note("the libraries' versions", old.machine.libraries == now.machine.libraries);
   const auto note_values = [&](const char* what, const std::string& before, const std::string& after) {
     note(fmt::format("{} ({} before, {} now)", what, before, after), before == after);

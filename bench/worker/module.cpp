@@ -66,6 +66,7 @@ GpuFacts import_gpu(const bench_module* from, int index) {
                                    c::unless_nan(gpu.power_limit_watts),
                                    c::text(gpu.driver),
                                    gpu.size > offsetof(bench_gpu, uses_host_memory) && gpu.uses_host_memory != 0};
+                          if (gpu.size > offsetof(bench_gpu, id) && gpu.id != nullptr) facts.id = gpu.id;
                         });
   return facts;
 }

@@ -90,10 +90,10 @@ class ExportedBackend : public bench_module {
   static bench_status tell_gpu(const bench_module* /*self*/, std::int32_t index, const bench_sink* sink) {
     return guarded([&] {
       const GpuFacts gpu = this_backend().describe_gpu(index);
-      answer(sink,
-             bench_gpu{0, gpu.name.c_str(), gpu.driver.c_str(), gpu.count, gpu.compute_capability, gpu.multiprocessors,
-                       gpu.memory_bus_bits, gpu.max_clock_mhz, gpu.memory_clock_mhz, gpu.memory_bytes, gpu.l2_bytes,
-                       or_nan(gpu.power_limit_watts), gpu.uses_host_memory ? 1 : 0});
+      answer(sink, bench_gpu{0, gpu.name.c_str(), gpu.driver.c_str(), gpu.count, gpu.compute_capability,
+                             gpu.multiprocessors, gpu.memory_bus_bits, gpu.max_clock_mhz, gpu.memory_clock_mhz,
+                             gpu.memory_bytes, gpu.l2_bytes, or_nan(gpu.power_limit_watts),
+                             gpu.uses_host_memory ? 1 : 0, gpu.id ? gpu.id->c_str() : nullptr});
     });
   }
 

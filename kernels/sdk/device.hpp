@@ -24,6 +24,7 @@ struct GpuFacts {
   std::optional<double> power_limit_watts;
   std::string driver;
   bool uses_host_memory = false;  ///< It has none of its own, as on a Jetson.
+  std::optional<std::string> id;  ///< Tells it from other cards of its model.
   bool operator==(const GpuFacts&) const = default;
 };
 

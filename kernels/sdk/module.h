@@ -178,6 +178,7 @@ typedef struct bench_gpu {
   int64_t l2_bytes;
   double power_limit_watts; /* NaN if unknown. */
   int32_t uses_host_memory;
+  const char* id; /* Null if unknown. */
 } bench_gpu;
 
 /* Implementations */

@@ -42,6 +42,25 @@ class Gate(FakeTest):
         command = next(line for line in printed.splitlines() if line.startswith("    bench "))
         self.assertEqual(self.verdicts(*shlex.split(command)[1:], code=1), {TWO: "slower"})
 
+    def test_another_card_is_named_until_the_nights_have_taught_it(self):
+        self.script("cuda:card=x")
+        self.save(*add(1))
+        self.script("cuda:card=y,cuda:1=x1.07")
+        printed = " ".join(self.bench("check", "--out=1.json", code=1).stdout.split())
+        self.assertIn("another card of this model (x -> y), which can explain this much", printed)
+        self.script("cuda:card=x")
+        self.assertNotIn("another card", self.bench("check", "--out=2.json").stdout)
+        for day in (1, 2):
+            night = strict_json((self.folder / f"{day}.json").read_text())
+            night["context"]["date"] = f"2100-01-0{day}T00:00:00+00:00"
+            (self.folder / f"{day}.json").write_text(json.dumps(night))
+        self.bench("baseline", "learn", "1.json", "2.json")
+
+        self.script("cuda:card=y,cuda:1=x1.07")
+        self.assertEqual(self.verdicts("check"), {ONE: "inconclusive"})
+        self.script("cuda:card=x,cuda:1=x1.07")
+        self.assertEqual(self.verdicts("check", code=1), {ONE: "slower"})
+
     def test_thresholds(self):
         self.save(*add(1, 2))
         self.script("cuda:2=x1.04")

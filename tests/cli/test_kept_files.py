@@ -114,5 +114,11 @@ class KeptFiles(FakeTest):
             self.assertIn(cause, self.bench(*add(1), *RUN, "--resume", code=2).stderr)
             self.assertEqual(strict_json(self.text("r.json")), result)
 
+    def test_resume_refuses_another_card_of_the_model(self):
+        self.script("cuda:card=x")
+        self.bench(*add(1), *RUN)
+        self.script("cuda:card=y")
+        self.assertIn("differs in the GPU", self.bench(*add(1), *RUN, "--resume", code=2).stderr)
+
 
 unittest.main()

@@ -4,6 +4,7 @@
 // With F below 1, that algorithm also takes 2 ms a call on the host.
 // "gpu=none" takes the GPU away, "gpu=other" changes its model, and "version=V" sets the library's version.
 // "gpu=unsettled" makes launches slower once their cost is settled, and "gpu=delayed" makes them wait for the host.
+// "card=ID" names the card.
 // "commit=C" makes it another commit's. The behaviour "later" is unsupported once the log has a line for the case.
 // The behaviour "spells" takes 2 ms a call, except while the log has exactly one line for the case.
 // The behaviour "displaced" is wrong once its process has prepared another case.
@@ -173,7 +174,9 @@ const Register kFake([](Backend& backend) {
                     1000,
                     100,
                     300,
-                    "1.0"};
+                    "1.0",
+                    false,
+                    scripted("card").empty() ? std::nullopt : std::optional(scripted("card"))};
   };
 });
 

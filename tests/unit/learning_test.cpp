@@ -71,6 +71,58 @@ TEST(Learning, GoesOnThroughFurtherSaves) {
   EXPECT_EQ(alarms(halved, 60, 100), 1U);
 }
 
+Result on_card(const std::string& id, Result result) {
+  result.context.machine.gpu = GpuFacts{.name = "GPU", .id = id};
+  return result;
+}
+
+/// Card "y" is always 6% slower at "a" than the baseline's card "x", and seldom runs.
+Result taught_by_two_cards() {
+  Result baseline = on_card("x", day_with(100, 0));
+  std::vector<StoredResult> nights{{"", on_card("y", day_with(106, 1))}};
+  for (std::size_t day = 2; day < 30; ++day) nights.push_back({"", on_card("x", day_with(100, day))});
+  learn_days(baseline, nights, Thresholds());
+  return parse_result(to_json_text(baseline));
+}
+
+Judgement judged_on(const Result& baseline, const std::string& card, double time) {
+  const std::vector<Judgement> cases = compare(baseline, on_card(card, day_with(time, 40)), Thresholds()).cases;
+  return *std::ranges::find(cases, "a/cuda", &Judgement::name);
+}
+
+TEST(Learning, HoldsAKnownCardAgainstItsOwnDays) {
+  const Result baseline = taught_by_two_cards();
+  EXPECT_EQ(judged_on(baseline, "y", 106).verdict, Verdict::inconclusive);
+  EXPECT_EQ(judged_on(baseline, "y", 106 * 1.05).verdict, Verdict::slower);
+  EXPECT_EQ(judged_on(baseline, "x", 105.5).verdict, Verdict::slower);
+  // A further save on another card keeps the first card's day as that card's.
+  const Result moved = updated_baseline(on_card("y", day_with(106, 0)), on_card("x", day_with(100, 1)));
+  EXPECT_EQ(judged_on(moved, "y", 106).verdict, Verdict::inconclusive);
+  EXPECT_EQ(judged_on(moved, "x", 106).verdict, Verdict::slower);
+}
+
+TEST(Learning, NamesAnotherCardAndExcusesNothingForIt) {
+  using Notes = std::vector<std::string>;
+  const Result baseline = on_card("x", day_with(100, 0));
+  EXPECT_EQ(judged_on(baseline, "z", 106).verdict, Verdict::slower);
+  EXPECT_EQ(judged_on(baseline, "z", 106).notes,
+            Notes{"another card of this model (x -> z), which can explain this much: --against an older build would "
+                  "settle it"});
+  EXPECT_EQ(judged_on(baseline, "z", 120).notes, Notes{"another card of this model (x -> z)"});
+  EXPECT_EQ(judged_on(baseline, "x", 106).notes, Notes{});
+}
+
+TEST(Learning, OneSlowCardHidesNoTenthOnANewOne) {
+  Result baseline = day_with(100, 0);
+  for (const double ratio : {1.0, 0.99, 1.05, 1.05, 1.0}) baseline.cases[0].days.push_back({.real_time = ratio});
+  Result night = day_with(110, 1);
+  for (int i = 0; i < 275; ++i) {
+    baseline.cases.push_back(steady(std::to_string(i) + "/cuda", 100));
+    night.cases.push_back(baseline.cases.back());
+  }
+  EXPECT_EQ(compare(baseline, night, Thresholds()).count(Verdict::slower), 1U);
+}
+
 TEST(Learning, OneRoundAgainstOneAlarmsOnlyForAGrossChange) {
   const auto verdict = [](const char* name, double time) {
     return compare(result_of({timed(name, {100})}), result_of({timed(name, {time})}), Thresholds()).cases[0].verdict;

@@ -47,7 +47,8 @@ GpuFacts describe_gpu(int index) {
           .memory_clock_mhz = megahertz(cudaDevAttrMemoryClockRate),
           .power_limit_watts = nvml.power_limit_watts(),
           .driver = nvml.driver_version().value_or("for CUDA " + cuda_version(driver_cuda())),
-          .uses_host_memory = properties.integrated != 0};
+          .uses_host_memory = properties.integrated != 0,
+          .id = nvml.id()};
 }
 
 const Register kDescription([](Backend& backend) {

@@ -9,6 +9,7 @@ namespace {
 
 // From nvml.h, which is not always installed.
 constexpr int kMultiprocessorClock = 1;
+constexpr unsigned kUuidBytes = 96;
 struct ProcessInfo {
   unsigned pid;
   unsigned long long memory_bytes;
@@ -30,6 +31,13 @@ Nvml::Nvml(int cuda_device) {
   std::array<char, 32> bus{};
   check(cudaDeviceGetPCIBusId(bus.data(), bus.size(), cuda_device), "cudaDeviceGetPCIBusId");
   call("nvmlDeviceGetHandleByPciBusId_v2", bus.data(), &device_);
+}
+
+std::optional<std::string> Nvml::id() const {
+  constexpr std::size_t kFirstGroup = 12;
+  std::array<char, kUuidBytes> uuid{};
+  if (!call("nvmlDeviceGetUUID", device_, uuid.data(), kUuidBytes)) return std::nullopt;
+  return std::string(uuid.data()).substr(0, kFirstGroup);
 }
 
 std::optional<double> Nvml::power_limit_watts() const {

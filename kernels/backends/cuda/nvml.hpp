@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 
 #include "kernels/backends/nvml_session.hpp"
 #include "kernels/sdk/device.hpp"
@@ -13,6 +14,8 @@ class Nvml : public NvmlSession {
   /// Takes CUDA's device number, which need not be NVML's.
   explicit Nvml(int cuda_device);
 
+  /// The start of its UUID: "GPU-8932f937".
+  [[nodiscard]] std::optional<std::string> id() const;
   [[nodiscard]] std::optional<double> power_limit_watts() const;
   [[nodiscard]] Conditions conditions() const;
   [[nodiscard]] std::optional<double> joules_used() const;
