@@ -55,7 +55,6 @@ class NvmlSession {
     return status_ == 0 && library_.call(function, arguments...) == 0;
   }
 
- private:
   /// For the functions whose last arguments are a buffer and its size.
   [[nodiscard]] std::optional<std::string> text(const char* function, auto... arguments) const {
     std::array<char, 256> buffer{};
@@ -63,6 +62,7 @@ class NvmlSession {
     return buffer.data();
   }
 
+ private:
   LoadedLibrary library_;
   std::optional<int> status_;
 };

@@ -9,7 +9,6 @@ namespace {
 
 // From nvml.h, which is not always installed.
 constexpr int kMultiprocessorClock = 1;
-constexpr unsigned kUuidBytes = 96;
 struct ProcessInfo {
   unsigned pid;
   unsigned long long memory_bytes;
@@ -35,9 +34,9 @@ Nvml::Nvml(int cuda_device) {
 
 std::optional<std::string> Nvml::id() const {
   constexpr std::size_t kFirstGroup = 12;
-  std::array<char, kUuidBytes> uuid{};
-  if (!call("nvmlDeviceGetUUID", device_, uuid.data(), kUuidBytes)) return std::nullopt;
-  return std::string(uuid.data()).substr(0, kFirstGroup);
+  const std::optional<std::string> uuid = text("nvmlDeviceGetUUID", device_);
+  if (!uuid) return std::nullopt;
+  return uuid->substr(0, kFirstGroup);
 }
 
 std::optional<double> Nvml::power_limit_watts() const {
