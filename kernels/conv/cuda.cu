@@ -1,5 +1,6 @@
 // The own convolution: picks the kernels that suit a shape, and brings the image and the filter into the layout that
 // they take. cuDNN gets both as they are stored, so every rearrangement, the filter's too, is part of each timed call.
+#include "kernels/conv/cuda_bands.cuh"
 #include "kernels/conv/cuda_convolution.cuh"
 #include "kernels/conv/cuda_space_to_depth.cuh"
 #include "kernels/conv/cuda_transpose.cuh"
@@ -25,7 +26,7 @@ Pixels filter_of(const Shape& shape) { return {shape.k, shape.r, shape.s, 1, sha
 /// In NHWC a pointwise layer is the plain product y[pixels,k] = x[pixels,c] · filter[k,c]ᵀ, which has more kernels.
 template <class Element>
 std::vector<Candidate> plain_products(const Setup& setup, const Convolution<Element>& convolution) {
-  const auto& [shape, x, filter, y] = convolution;
+  const auto& [shape, x, filter, y, room] = convolution;
   if (!is_pointwise(shape)) return {};
   const int pixels = narrow(shape.pixels());
   const int k = narrow(shape.k);
@@ -55,7 +56,7 @@ Launch prepare_implicit(const Setup& setup, const Convolution<Element>& convolut
 template <class Element>
 Launch prepare_aligned(const Setup& setup, const Convolution<Element>& convolution) {
   if constexpr (std::is_same_v<Element, float>) {
-    if (suits_winograd(convolution.shape)) {
+    if (suits_winograd(convolution)) {
       return fastest_way(setup, {{"winograd", [&] { return prepare_winograd(setup, convolution); }},
                                  {"implicit", [&] { return prepare_implicit(setup, convolution); }}});
     }
@@ -71,17 +72,21 @@ Launch prepare_nhwc(const Setup& setup, const Convolution<Element>& convolution)
 
   const Extent block = best_block(shape, kSize);
   Shape merged = merged_shape(shape, block, kSize);
-  merged.n = part_size(shape.n, merged.h * merged.w * merged.c * sizeof(Element), kMostCopyBytes);
+  const Index image_bytes = merged.h * merged.w * merged.c * sizeof(Element);
+  if (needs_bands(convolution, image_bytes))
+    return prepare_in_bands(setup, convolution, image_bytes, prepare_nhwc<Element>);
+  merged.n = part_size(shape.n, image_bytes, convolution.step_room());
   const SpaceToDepth<Element> x(setup, image_of(shape), image_of(merged), block, shape.pad);
   const SpaceToDepth<Element> filter(setup, filter_of(shape), filter_of(merged), block);
+  const Index room = convolution.room_after(merged.n * image_bytes + merged.k * merged.depth() * sizeof(Element));
   Sequence sequence(setup);
   sequence.add({[=] { filter.fill(convolution.filter); }, "folded " + by(block.height, block.width)});
   for_each_part(shape.n, merged.n, [&](Index first) {
     sequence.add({[=] { x.fill(convolution.x + first * shape.x_strides().outer); }});
     // With several parts, Winograd's algorithm would take its workspace for each.
     const auto prepare = merged.n == shape.n ? prepare_aligned<Element> : prepare_implicit<Element>;
-    sequence.add(
-        prepare(sequence.setup(), {merged, x.data(), filter.data(), convolution.y + first * shape.y_strides().outer}));
+    sequence.add(prepare(sequence.setup(),
+                         {merged, x.data(), filter.data(), convolution.y + first * shape.y_strides().outer, room}));
   });
   return sequence.launch();
 }
@@ -91,11 +96,16 @@ Launch prepare_through_nhwc(const Setup& setup, const Convolution<Element>& conv
   Shape part = convolution.shape;
   const Index x_size = part.c * part.h * part.w;
   const Index y_size = part.k * part.p() * part.q();
+  const Index image_bytes = (x_size + y_size) * sizeof(Element);
+  if (needs_bands(convolution, image_bytes))
+    return prepare_in_bands(setup, convolution, image_bytes, prepare_through_nhwc<Element>);
   part.nchw = false;
-  part.n = part_size(part.n, (x_size + y_size) * sizeof(Element), kMostCopyBytes);
+  part.n = part_size(part.n, image_bytes, convolution.step_room());
   const bool filter_differs = part.group_c() > 1 && part.r * part.s > 1;
+  const Index filter_size = filter_differs ? part.k * part.depth() : 0;
+  const Index room = convolution.room_after(part.n * image_bytes + filter_size * sizeof(Element));
   const Workspace<Element> x(setup, part.n * x_size);
-  const Workspace<Element> filter(setup, filter_differs ? part.k * part.depth() : 0);
+  const Workspace<Element> filter(setup, filter_size);
   const Workspace<Element> y(setup, part.n * y_size);
   cudaStream_t stream = stream_of(setup);
   const auto bring_in = [=](Index first) {
@@ -104,8 +114,8 @@ Launch prepare_through_nhwc(const Setup& setup, const Convolution<Element>& conv
     transpose(convolution.x + first * x_size, part.n, part.c, part.h * part.w, x.data(), stream);
   };
   bring_in(0);  // So that the tuner has real values.
-  const Launch inner =
-      prepare_nhwc<Element>(setup, {part, x.data(), filter_differs ? filter.data() : convolution.filter, y.data()});
+  const Launch inner = prepare_nhwc<Element>(
+      setup, {part, x.data(), filter_differs ? filter.data() : convolution.filter, y.data(), room});
   const auto run = [=] {
     for_each_part(convolution.shape.n, part.n, [&](Index first) {
       bring_in(first);

@@ -3,6 +3,7 @@
 
 #include "kernels/backends/cuda/candidates.hpp"
 #include "kernels/backends/cuda/kernel.cuh"
+#include "kernels/backends/cuda/parts.hpp"
 #include "kernels/conv/problem.hpp"
 
 namespace bench::conv {
@@ -13,6 +14,12 @@ struct Convolution {
   const Element* x;
   const Element* filter;
   Element* y;
+  Index room = gpu::kCopyRoom;  ///< The bytes that are left for its copies.
+
+  /// The most that one step, such as a change of layout, takes of them. It goes through a larger batch in parts.
+  [[nodiscard]] Index step_room() const { return std::min(room, Index{128} << 20); }
+  /// For the steps inside one that takes `bytes`. Some is always left, or a huge filter would cause tiny parts.
+  [[nodiscard]] Index room_after(Index bytes) const { return std::max(room - bytes, Index{16} << 20); }
 };
 
 /// For depthwise convolution, which has one filter for each channel, in either layout.
@@ -46,21 +53,7 @@ template <class Element>
 std::vector<Candidate> hopper_pointwise_gemms(const Setup& setup, const Convolution<Element>& convolution);
 
 /// For NHWC, with channels in whole vectors.
-bool suits_winograd(const Shape& shape);
+bool suits_winograd(const Convolution<float>& convolution);
 Launch prepare_winograd(const Setup& setup, const Convolution<float>& convolution);
-
-/// The most that one step of a convolution, such as a change of layout, takes for its copies. It goes through a larger
-/// batch in parts. Two such steps stay within the workspace that cuDNN gets at least.
-inline constexpr Index kMostCopyBytes = Index{128} << 20;
-
-/// The size of the fewest equal parts of `count` items that each fit in `bytes`. A part has at least one item.
-inline Index part_size(Index count, Index item_bytes, Index bytes) {
-  return ceil_div(count, ceil_div(count, std::max<Index>(1, bytes / item_bytes)));
-}
-
-/// Calls `work(first)` for each part. All have the same size, so the last may overlap the one before.
-void for_each_part(Index count, Index size, const auto& work) {
-  for (Index done = 0; done < count; done += size) work(std::min(done, count - size));
-}
 
 }  // namespace bench::conv

@@ -152,12 +152,13 @@ Index component_bytes(Index count) { return kComponents * count * static_cast<In
 
 }  // namespace
 
-bool suits_winograd(const Shape& shape) {
+bool suits_winograd(const Convolution<float>& convolution) {
+  const Shape& shape = convolution.shape;
   // With fewer channels the transforms cost more than they save.
   constexpr Index kLeastChannels = 16;
   return shape.r == 3 && shape.s == 3 && shape.stride == Extent{1, 1} && shape.dilation == Extent{1, 1} &&
          shape.groups == 1 && std::min(shape.c, shape.k) >= kLeastChannels &&
-         component_bytes(shape.c * shape.k) <= kMostCopyBytes / 2;
+         component_bytes(shape.c * shape.k) <= convolution.step_room() / 2;
 }
 
 Launch prepare_winograd(const Setup& setup, const Convolution<float>& convolution) {
@@ -166,7 +167,7 @@ Launch prepare_winograd(const Setup& setup, const Convolution<float>& convolutio
   const Index across = ceil_div<Index>(shape.q(), kOutputs);
   const Index all = shape.n * down * across;
   const Index part =
-      part_size(all, component_bytes(shape.c + shape.k), kMostCopyBytes - component_bytes(shape.c * shape.k));
+      part_size(all, component_bytes(shape.c + shape.k), convolution.step_room() - component_bytes(shape.c * shape.k));
   const Workspace<float> inputs(setup, part * kComponents * shape.c);
   const Workspace<float> filters(setup, kComponents * shape.k * shape.c);
   const Workspace<float> sums(setup, part * kComponents * shape.k);

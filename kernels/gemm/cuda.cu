@@ -2,10 +2,10 @@
 // technique, and they continue the series of ever faster kernels that starts in ladder/.
 #include "kernels/gemm/cuda_batched.cuh"
 #include "kernels/gemm/cuda_other_precisions.hpp"
+#include "kernels/gemm/cuda_parts.cuh"
 #include "kernels/gemm/problem.hpp"
 #include "kernels/gemm/size_limit.hpp"
 #include "kernels/matmul/fp32_product.hpp"
-#include "kernels/matmul/padded.cuh"
 #include "kernels/matmul/skinny/candidates.hpp"
 #include "kernels/matmul/tensor_core_product.hpp"
 #include "kernels/sdk/backend.hpp"
@@ -20,32 +20,27 @@ enum class Technique : std::uint8_t { any, mma, wgmma, persistent, multicast };
 
 /// The skinny kernels need a stored as [m,k], and rows of whole vectors.
 template <class Element>
-std::vector<Candidate> skinny_candidates(const Setup& setup, const Element* a, Index a_stride, const Element* b,
-                                         Index b_stride) {
-  const Shape shape = shape_of(setup.problem);
-  if (shape.transpose_a || !rows_are_aligned(a, a_stride) || !rows_are_aligned(b, b_stride)) return {};
+std::vector<Candidate> skinny_candidates(const Setup& setup, const TensorCoreProduct<Element>& product) {
+  const auto& [m, n, k, a, b, c, admits_next] = product;
+  const Index b_stride = b.is_k_major ? b.depth : b.lines;
+  if (!a.is_k_major || !rows_are_aligned(a.data, a.depth) || !rows_are_aligned(b.data, b_stride)) return {};
   return skinny_products<Element>(
-      setup, {narrow(shape.m), narrow(shape.n), narrow(shape.k), a, b, setup.tensor<Element>(kC), narrow(a_stride),
-              narrow(b_stride), shape.transpose_b});
+      setup, {narrow(m), narrow(n), narrow(k), a.data, b.data, c, narrow(a.depth), narrow(b_stride), b.is_k_major});
 }
 
 Launch prepare_fp32(const Setup& setup) {
-  const Shape shape = shape_of(setup.problem);
   const MatrixProduct product = fp32_product_of(setup);
-  return fastest_of(setup, joined({skinny_candidates(setup, product.a, shape.a_stride(), product.b, shape.b_stride()),
-                                   hopper_fp32_products(setup, "", product), fp32_products(setup, "", product)}));
+  const auto [a, b, c] = stored_product<float>(setup);
+  return fastest_of(setup,
+                    joined({skinny_candidates<float>(setup, {product.m, product.n, product.k, a.matrix, b.matrix, c}),
+                            hopper_fp32_products(setup, "", product), fp32_products(setup, "", product)}));
 }
 
 template <class Element>
 std::vector<Candidate> candidates_of(const Setup& setup, const TensorCoreProduct<Element>& product,
                                      Technique technique) {
-  if (technique == Technique::any) {
-    const auto stride = [](const MatrixOperand<Element>& operand) {
-      return operand.is_k_major ? operand.depth : operand.lines;
-    };
-    return joined({skinny_candidates(setup, product.a.data, stride(product.a), product.b.data, stride(product.b)),
-                   tensor_core_products(setup, "", product)});
-  }
+  if (technique == Technique::any)
+    return joined({skinny_candidates(setup, product), tensor_core_products(setup, "", product)});
   if (technique == Technique::mma) return mma_products(setup, "", product);
   if (technique == Technique::wgmma) return wgmma_products(setup, "", product);
   return persistent_products(setup, "", product, technique == Technique::multicast);
@@ -53,19 +48,12 @@ std::vector<Candidate> candidates_of(const Setup& setup, const TensorCoreProduct
 
 template <class Element>
 Launch prepare_on_tensor_cores(const Setup& setup, Technique technique) {
-  const auto [m, n, k, transpose_a, transpose_b, batch] = shape_of(setup.problem);
-  Sequence sequence(setup);
-  const TensorCoreProduct<Element> product{m,
-                                           n,
-                                           k,
-                                           aligned_operand(sequence, setup.tensor<Element>(kA), m, k, !transpose_a),
-                                           aligned_operand(sequence, setup.tensor<Element>(kB), n, k, transpose_b),
-                                           setup.tensor<Element>(kC)};
-  const std::vector<Candidate> candidates = candidates_of(setup, product, technique);
-  if (candidates.empty())
-    throw Unsupported("this technique needs compute capability 9.0, and a shape that suits its tiles");
-  sequence.add(fastest_of(setup, candidates));
-  return sequence.launch();
+  return prepare_in_parts(setup, stored_product<Element>(setup), [&](const TensorCoreProduct<Element>& product) {
+    std::vector<Candidate> candidates = candidates_of(setup, product, technique);
+    if (candidates.empty())
+      throw Unsupported("this technique needs compute capability 9.0, and a shape that suits its tiles");
+    return candidates;
+  });
 }
 
 template <Technique kTechnique>

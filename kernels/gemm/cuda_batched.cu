@@ -1,10 +1,10 @@
 // Many independent products in one launch of the tiled product.
-// Mapping: that of the tiled product, with blockIdx.z as the product. A batch that exceeds a grid takes several
-// launches.
+// Mapping: that of the tiled product, with blockIdx.z as the product. A batch that exceeds a grid, or whose
+// padded copies would be too large, takes several launches.
 // Limits: 32-bit indices.
 #include "kernels/gemm/cuda_batched.cuh"
+#include "kernels/gemm/cuda_parts.cuh"
 #include "kernels/gemm/problem.hpp"
-#include "kernels/matmul/padded.cuh"
 #include "kernels/matmul/tiled/candidates.cuh"
 #include "kernels/matmul/tiled/mma_loop.cuh"
 #include "kernels/matmul/tiled/simt_loop.cuh"
@@ -28,6 +28,9 @@ struct InBatch : Matrix {
 
 template <class Element>
 std::vector<Candidate> portable_batches(const Setup& setup, const TensorCoreProduct<Element>& first, Index count) {
+  // Padding may have made one matrix larger than its whole batch.
+  require_32_bit_offsets({first.a.lines, first.a.depth});
+  require_32_bit_offsets({first.b.lines, first.b.depth});
   constexpr bool kIsFp32 = std::is_same_v<Element, float>;
   using Loops = std::conditional_t<kIsFp32, LoopList<Simt32x64, Simt64x128>, LoopList<Mma64x64, Mma128x128>>;
   using UnalignedLoops = std::conditional_t<kIsFp32, LoopList<Simt32x64>, LoopList<>>;
@@ -39,43 +42,51 @@ std::vector<Candidate> portable_batches(const Setup& setup, const TensorCoreProd
   });
 }
 
-/// An operand's first matrix. For tensor cores, the rows of all its matrices are padded as those of one tall matrix.
+/// The first of an operand's `count` matrices, whose rows are padded as those of one tall matrix.
 template <class Element>
-MatrixOperand<Element> first_matrix(Sequence& sequence, const MatrixOperand<Element>& stored, Index batch) {
-  const auto [data, lines, depth, is_k_major] = stored;
-  constexpr Index kSize = Vector<Element>::kSize;
-  require_32_bit_offsets({batch, is_k_major ? lines : depth, round_up(is_k_major ? depth : lines, kSize)});
+MatrixOperand<Element> first_matrix(Sequence& sequence, StoredOperand<Element> stored, Index count) {
+  const auto [data, lines, depth, is_k_major] = stored.matrix;
+  (is_k_major ? stored.matrix.lines : stored.matrix.depth) *= count;
+  const MatrixOperand<Element> tall = stored.aligned(sequence);
+  return {tall.data, is_k_major ? lines : tall.lines, is_k_major ? tall.depth : depth, is_k_major};
+}
+
+/// Adds `count` products to `sequence`, of which `first` is the first.
+template <class Element>
+void add_products(Sequence& sequence, const StoredProduct<Element>& first, Index count) {
+  const Setup& setup = sequence.setup();
+  const auto [m, n, k, transpose_a, transpose_b, batch] = shape_of(setup.problem);
   if constexpr (std::is_same_v<Element, float>) {
-    return stored;
+    sequence.add(
+        fastest_of(setup, portable_batches<float>(setup, {m, n, k, first.a.matrix, first.b.matrix, first.c}, count)));
   } else {
-    const MatrixOperand<Element> tall = aligned_operand(sequence, data, is_k_major ? batch * lines : lines,
-                                                        is_k_major ? depth : batch * depth, is_k_major);
-    return {tall.data, is_k_major ? lines : tall.lines, is_k_major ? tall.depth : depth, is_k_major};
+    const auto candidates_of = [&](const TensorCoreProduct<Element>& product) {
+      return joined({hopper_batches(setup, product, count), portable_batches(setup, product, count)});
+    };
+    if (count == 1) return add_in_parts(sequence, first, candidates_of);
+    sequence.add(fastest_of(setup, candidates_of({m, n, k, first_matrix(sequence, first.a, count),
+                                                  first_matrix(sequence, first.b, count), first.c})));
   }
 }
 
 template <class Element>
 Launch prepare_batches(const Setup& setup) {
-  const auto [m, n, k, transpose_a, transpose_b, batch] = shape_of(setup.problem);
-  require_32_bit_offsets({batch, m, n});
+  const Shape shape = shape_of(setup.problem);
+  require_32_bit_offsets({shape.batch, shape.m, shape.n});
+  for (const Index lines : {shape.m, shape.n}) require_32_bit_offsets({shape.batch, lines, shape.k});
+  const StoredProduct<Element> whole = stored_product<Element>(setup);
+  // The fp32 loop reads rows of any length.
+  const Index copy_bytes =
+      std::is_same_v<Element, float> ? 0 : whole.a.copy_bytes(shape.m) + whole.b.copy_bytes(shape.n);
+  const Index count = std::min(part_size(shape.batch, 1, kMostGridRows), part_size(shape.batch, copy_bytes, kCopyRoom));
   Sequence sequence(setup);
-  TensorCoreProduct<Element> first{
-      m,
-      n,
-      k,
-      first_matrix<Element>(sequence, {setup.tensor<Element>(kA), m, k, !transpose_a}, batch),
-      first_matrix<Element>(sequence, {setup.tensor<Element>(kB), n, k, transpose_b}, batch),
-      setup.tensor<Element>(kC)};
-  for (Index done = 0; done < batch; done += kMostGridRows) {
-    const Index count = std::min<Index>(batch - done, kMostGridRows);
-    std::vector<Candidate> candidates = portable_batches(setup, first, count);
-    if constexpr (!std::is_same_v<Element, float>)
-      candidates = joined({hopper_batches(setup, first, count), candidates});
-    sequence.add(fastest_of(sequence.setup(), candidates));
-    first.a.data += count * first.a.lines * first.a.depth;
-    first.b.data += count * first.b.lines * first.b.depth;
-    first.c += count * m * n;
-  }
+  for_each_part(shape.batch, count, [&](Index first) {
+    StoredProduct<Element> part = whole;
+    part.a.matrix.data += first * shape.m * shape.k;
+    part.b.matrix.data += first * shape.n * shape.k;
+    part.c += first * shape.m * shape.n;
+    add_products(sequence, part, count);
+  });
   return sequence.launch();
 }
 

@@ -1,8 +1,8 @@
 #include "kernels/gemm/cuda_other_precisions.hpp"
+#include "kernels/gemm/cuda_parts.cuh"
 #include "kernels/gemm/problem.hpp"
 #include "kernels/matmul/hopper/tensor_map.hpp"
 #include "kernels/matmul/other_precisions.hpp"
-#include "kernels/matmul/padded.cuh"
 #include "kernels/matmul/skinny/candidates.hpp"
 
 namespace bench::gemm {
@@ -12,32 +12,25 @@ using namespace gpu;
 using Fp8 = __nv_fp8_e4m3;
 
 Launch prepare_fp8(const Setup& setup) {
-  const auto [m, n, k, transpose_a, transpose_b, batch] = shape_of(setup.problem);
-  if (!is_hopper() || batch > 1 || n % Vector<__nv_bfloat16>::kSize != 0)
+  const Shape shape = shape_of(setup.problem);
+  if (!is_hopper() || shape.batch > 1 || shape.n % Vector<__nv_bfloat16>::kSize != 0)
     throw Unsupported("the own fp8 needs compute capability 9.0, no batch, and an n that is a multiple of 8");
-  Sequence sequence(setup);
-  const MatrixOperand<Fp8> a = k_major_operand(sequence, setup.tensor<Fp8>(kA), m, k, !transpose_a);
-  const MatrixOperand<Fp8> b = k_major_operand(sequence, setup.tensor<Fp8>(kB), n, k, transpose_b);
-  auto* const c = setup.tensor<__nv_bfloat16>(kC);
+  auto stored = stored_product<Fp8, __nv_bfloat16>(setup);
+  stored.a.must_be_k_major = stored.b.must_be_k_major = true;
   const auto scale = static_cast<float>(setup.spec(kA).scale.value_or(1) * setup.spec(kB).scale.value_or(1));
-  const SkinnyProduct<Fp8, __nv_bfloat16> skinny{narrow(m), narrow(n),       narrow(k),       a.data, b.data,
-                                                 c,         narrow(a.depth), narrow(b.depth), true,   scale};
-  sequence.add(fastest_of(
-      setup, joined({swapped_wgmma_products(setup, skinny), fp8_products(setup, {m, n, k, a, b, c}, scale)})));
-  return sequence.launch();
+  return prepare_in_parts(setup, stored, [&](const TensorCoreProduct<Fp8, __nv_bfloat16>& product) {
+    const auto& [m, n, k, a, b, c, admits_next] = product;
+    const SkinnyProduct<Fp8, __nv_bfloat16> skinny{narrow(m), narrow(n),       narrow(k),       a.data, b.data,
+                                                   c,         narrow(a.depth), narrow(b.depth), true,   scale};
+    return joined({swapped_wgmma_products(setup, skinny), fp8_products(setup, product, scale)});
+  });
 }
 
 Launch prepare_tf32(const Setup& setup) {
-  const auto [m, n, k, transpose_a, transpose_b, batch] = shape_of(setup.problem);
-  Sequence sequence(setup);
-  const TensorCoreProduct<float> product{m,
-                                         n,
-                                         k,
-                                         k_major_operand(sequence, setup.tensor<float>(kA), m, k, !transpose_a),
-                                         aligned_operand(sequence, setup.tensor<float>(kB), n, k, transpose_b),
-                                         setup.tensor<float>(kC)};
-  sequence.add(fastest_of(setup, tf32_products(setup, product)));
-  return sequence.launch();
+  auto stored = stored_product<float>(setup);
+  stored.a.must_be_k_major = true;
+  return prepare_in_parts(setup, stored,
+                          [&](const TensorCoreProduct<float>& product) { return tf32_products(setup, product); });
 }
 
 }  // namespace

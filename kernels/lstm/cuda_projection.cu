@@ -15,7 +15,8 @@ Launch prepare_products(const Setup& setup, const OwnLayer<Element>& layer, cons
   const Index columns = kGates * layer.units();
   Sequence sequence(setup);
   sequence.add({[weights] { weights.refresh(); }});
-  const MatrixOperand<Element> x = aligned_operand(sequence, layer.x, layer.rows(), layer.input, true);
+  const MatrixOperand<Element> x =
+      StoredOperand<Element>{"copy of the inputs", {layer.x, layer.rows(), layer.input, true}}.aligned(sequence);
   for (int direction = 0; direction < layer.directions; ++direction) {
     sequence.add(prepare_plain<Element>(sequence.setup(), label,
                                         {layer.rows(),

@@ -1,8 +1,9 @@
-// Copies an operand so that its rows are whole 16-byte vectors, filled up with zeros. Tensor cores need such rows, and
-// the other kernels read them much faster than they read element by element.
+// Copies an operand so that its rows are whole 16-byte vectors, filled up with zeros, since tensor cores need such
+// rows. The copy also transposes it for a kernel that reads only along the depth.
 // Mapping: a thread gathers and stores one vector of the copy.
 #pragma once
 
+#include "kernels/backends/cuda/shared_workspace.hpp"
 #include "kernels/matmul/tensor_core_product.hpp"
 #include "kernels/matmul/tiled/operands.cuh"
 
@@ -16,46 +17,6 @@ __global__ void pad_lines(Operand from, int lines, int line_vectors, typename Op
     store_vector(to + index * kSize, fetch<false>(from, from.line(index / line_vectors), index % line_vectors * kSize));
 }
 
-/// Owns the padded copy of a K-major operand. `fill` queues the copying.
-template <class Element>
-class Padded {
- public:
-  Padded(const Setup& setup, Index lines, Index depth)
-      : lines_(narrow(lines)),
-        depth_(round_up(narrow(depth), kSize)),
-        stream_(stream_of(setup)),
-        copy_(setup, lines * depth_) {}
-
-  template <class Operand>
-  void fill(const Operand& from) const {
-    constexpr int kThreads = 128;
-    launch(pad_lines<Operand>, {blocks_for(Index{lines_} * depth_ / kSize, kThreads), kThreads, stream_}, from, lines_,
-           depth_ / kSize, data());
-  }
-
-  [[nodiscard]] Element* data() const { return copy_.data(); }
-  [[nodiscard]] int depth() const { return depth_; }
-
- private:
-  static constexpr int kSize = Vector<Element>::kSize;
-
-  int lines_, depth_;
-  cudaStream_t stream_;
-  Workspace<Element> copy_;
-};
-
-/// The matrix itself if its rows are aligned. Otherwise a padded copy, and `sequence` gets a step that makes the copy
-/// at each call.
-template <class Element>
-MatrixOperand<Element> aligned_operand(Sequence& sequence, const Element* data, Index lines, Index depth,
-                                       bool is_k_major) {
-  const KMajor<Element, Index> stored(data, is_k_major ? lines : depth, is_k_major ? depth : lines);
-  if (stored.aligned) return {data, lines, depth, is_k_major};
-  const Padded<Element> copy(sequence.setup(), stored.lines, stored.depth);
-  sequence.add({[=] { copy.fill(stored); }, "padded"});
-  return {copy.data(), is_k_major ? lines : copy.depth(), is_k_major ? copy.depth() : depth, is_k_major};
-}
-
 /// An MN-major operand, to be gathered element by element along the depth.
 template <class Element>
 struct AlongDepth : MnMajor<Element, Index> {
@@ -65,14 +26,55 @@ struct AlongDepth : MnMajor<Element, Index> {
   }
 };
 
-/// Like `aligned_operand`, but the result is always K-major.
+/// An operand as it is stored, with rows of any length. `name` tells its copy from the other operand's.
 template <class Element>
-MatrixOperand<Element> k_major_operand(Sequence& sequence, const Element* data, Index lines, Index depth,
-                                       bool is_k_major) {
-  if (is_k_major) return aligned_operand(sequence, data, lines, depth, true);
-  const Padded<Element> copy(sequence.setup(), lines, depth);
-  sequence.add({[=] { copy.fill(AlongDepth(data, lines, depth)); }, "transposed"});
-  return {copy.data(), lines, copy.depth(), true};
-}
+struct StoredOperand {
+  std::string_view name;
+  MatrixOperand<Element> matrix;
+  bool must_be_k_major = false;
+
+  [[nodiscard]] bool needs_copy() const {
+    return needs_transpose() || !rows_are_aligned(matrix.data, matrix.is_k_major ? matrix.depth : matrix.lines);
+  }
+
+  /// Of the copy of so many lines; 0 where none is needed.
+  [[nodiscard]] Index copy_bytes(Index lines) const {
+    const Index count = copy_is_k_major() ? lines * padded(matrix.depth) : padded(lines) * matrix.depth;
+    return needs_copy() ? count * static_cast<Index>(sizeof(Element)) : 0;
+  }
+
+  /// The matrix itself if tensor cores can read it. Otherwise a copy of `lines` lines, which are all or else whole
+  /// vectors, and `sequence` gets a step that makes the copy at each call.
+  MatrixOperand<Element> aligned(Sequence& sequence, Index first, Index lines) const {
+    if (!needs_copy()) return matrix;
+    const auto [data, all, depth, is_k_major] = matrix;
+    if (!copy_is_k_major())
+      return {copy(sequence, KMajor<Element, Index>(data + first, depth, all), depth, lines), padded(lines), depth,
+              false};
+    return {is_k_major ? copy(sequence, KMajor<Element, Index>(data + first * depth, lines, depth), lines, depth)
+                       : copy(sequence, AlongDepth(data + first, all, depth), lines, depth),
+            lines, padded(depth), true};
+  }
+
+  MatrixOperand<Element> aligned(Sequence& sequence) const { return aligned(sequence, 0, matrix.lines); }
+
+ private:
+  static constexpr Index kSize = Vector<Element>::kSize;
+
+  static Index padded(Index length) { return round_up(length, kSize); }
+  [[nodiscard]] bool needs_transpose() const { return must_be_k_major && !matrix.is_k_major; }
+  [[nodiscard]] bool copy_is_k_major() const { return must_be_k_major || matrix.is_k_major; }
+
+  template <class Operand>
+  const Element* copy(Sequence& sequence, const Operand& from, Index rows, Index length) const {
+    constexpr int kThreads = 128;
+    const Index vectors = ceil_div(length, kSize);
+    const auto to = scratch<Element>(sequence.setup(), name, rows * vectors * kSize);
+    const Grid grid{blocks_for(rows * vectors, kThreads), kThreads, stream_of(sequence.setup())};
+    sequence.add({[=] { launch(pad_lines<Operand>, grid, from, narrow(rows), narrow(vectors), to.data()); },
+                  needs_transpose() ? "transposed" : "padded"});
+    return to.data();
+  }
+};
 
 }  // namespace bench::gpu

@@ -77,6 +77,28 @@ class Gpu(BenchTest):
         names = self.verified("--backend=cuda", "--variants", *(f"--problem={problem}" for problem in problems))
         self.assertEqual(sorted(names), [f"{problem}/cuda" for problem in problems])
 
+    def test_an_image_that_is_taken_in_bands(self):
+        self.verify_every_variant(
+            3,
+            "conv/n:2/c:18/h:1001/w:1023/k:16/r:3/s:3/stride:1/pad:1/layout:nchw/fp32",
+            "conv/n:1/c:50/h:1351/w:1001/k:8/r:5/s:2/stride:2x1/pad:7x0/dilation:2/groups:2/layout:nchw/fp16",
+            "conv/n:2/c:1/h:3001/w:2903/k:2/r:3/s:3/stride:1/pad:2/bf16",
+        )
+
+    def test_products_whose_copies_are_made_in_parts(self):
+        self.verify_every_variant(
+            9,
+            "gemm/m:5/n:50257/k:2100/bf16",
+            "gemm/m:131/n:50257/k:2101/trans:nt/fp16",
+            "gemm/m:50257/n:24/k:2101/trans:nt/bf16",
+            "gemm/m:50257/n:19/k:2100/trans:tn/fp16",
+            "gemm/m:211/n:251/k:300001/trans:tt/bf16",
+            "gemm/m:25131/n:36/k:2100/trans:tn/tf32",
+            "gemm/m:17/n:50264/k:4200/fp8",
+            "gemm/m:9/n:1001/k:1001/batch:107/fp16",
+            "gemm/m:9/n:50257/k:2100/batch:2/bf16",
+        )
+
     def errors(self, *arguments):
         return {case["name"]: case["relative_error"] for case in self.json("verify", *arguments)["cases"]}
 
