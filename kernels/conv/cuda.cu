@@ -1,7 +1,7 @@
 // The own convolution: picks the kernels that suit a shape, and brings the image and the filter into the layout that
 // they take. cuDNN gets both as they are stored, so every rearrangement, the filter's too, is part of each timed call.
-#include "kernels/conv/cuda_bands.cuh"
 #include "kernels/conv/cuda_convolution.cuh"
+#include "kernels/conv/cuda_parts.cuh"
 #include "kernels/conv/cuda_space_to_depth.cuh"
 #include "kernels/conv/cuda_transpose.cuh"
 #include "kernels/matmul/sizes.hpp"
@@ -71,56 +71,61 @@ Launch prepare_nhwc(const Setup& setup, const Convolution<Element>& convolution)
   if (shape.group_c() % kSize == 0) return prepare_aligned(setup, convolution);
 
   const Extent block = best_block(shape, kSize);
-  Shape merged = merged_shape(shape, block, kSize);
-  const Index image_bytes = merged.h * merged.w * merged.c * sizeof(Element);
-  if (needs_bands(convolution, image_bytes))
-    return prepare_in_bands(setup, convolution, image_bytes, prepare_nhwc<Element>);
-  merged.n = part_size(shape.n, image_bytes, convolution.step_room());
+  const Parts parts(shape, merged_shape(shape, block, kSize).x_strides().outer * sizeof(Element),
+                    convolution.step_room());
+  const Shape merged = merged_shape(parts.shape(), block, kSize);
   const SpaceToDepth<Element> x(setup, image_of(shape), image_of(merged), block, shape.pad);
   const SpaceToDepth<Element> filter(setup, filter_of(shape), filter_of(merged), block);
-  const Index room = convolution.room_after(merged.n * image_bytes + merged.k * merged.depth() * sizeof(Element));
+  const Index room = convolution.room_after(merged.n * merged.x_strides().outer + merged.k * merged.depth());
+  // With several parts, Winograd's algorithm would take its workspace for each.
+  const auto prepare = parts.is_whole() ? prepare_aligned<Element> : prepare_implicit<Element>;
   Sequence sequence(setup);
   sequence.add({[=] { filter.fill(convolution.filter); }, "folded " + by(block.height, block.width)});
-  for_each_part(shape.n, merged.n, [&](Index first) {
-    sequence.add({[=] { x.fill(convolution.x + first * shape.x_strides().outer); }});
-    // With several parts, Winograd's algorithm would take its workspace for each.
-    const auto prepare = merged.n == shape.n ? prepare_aligned<Element> : prepare_implicit<Element>;
-    sequence.add(prepare(sequence.setup(),
-                         {merged, x.data(), filter.data(), convolution.y + first * shape.y_strides().outer, room}));
+  parts.for_each([&](PartStart start) {
+    sequence.add({[=] {
+      x.fill(convolution.x + start.image * shape.x_strides().outer, start.output_row * shape.stride.height);
+    }});
+    Element* const y = convolution.y + start.image * shape.y_strides().outer + start.output_row * shape.y_strides().row;
+    sequence.add(prepare(sequence.setup(), {merged, x.data(), filter.data(), y, room}));
   });
   return sequence.launch();
 }
 
 template <class Element>
 Launch prepare_through_nhwc(const Setup& setup, const Convolution<Element>& convolution) {
-  Shape part = convolution.shape;
-  const Index x_size = part.c * part.h * part.w;
-  const Index y_size = part.k * part.p() * part.q();
-  const Index image_bytes = (x_size + y_size) * sizeof(Element);
-  if (needs_bands(convolution, image_bytes))
-    return prepare_in_bands(setup, convolution, image_bytes, prepare_through_nhwc<Element>);
+  const Shape& shape = convolution.shape;
+  const Strides x_strides = shape.x_strides();
+  const Strides y_strides = shape.y_strides();
+  const Parts parts(shape, (x_strides.outer + y_strides.outer) * sizeof(Element), convolution.step_room());
+  Shape part = parts.shape();
   part.nchw = false;
-  part.n = part_size(part.n, image_bytes, convolution.step_room());
-  const bool filter_differs = part.group_c() > 1 && part.r * part.s > 1;
-  const Index filter_size = filter_differs ? part.k * part.depth() : 0;
-  const Index room = convolution.room_after(part.n * image_bytes + filter_size * sizeof(Element));
-  const Workspace<Element> x(setup, part.n * x_size);
+  const Index taps = part.r * part.s;
+  const Index x_size = part.n * part.x_strides().outer;
+  const Index y_size = part.n * part.y_strides().outer;
+  const Index filter_size = part.group_c() > 1 && taps > 1 ? part.k * part.depth() : 0;
+  const Workspace<Element> x(setup, x_size);
   const Workspace<Element> filter(setup, filter_size);
-  const Workspace<Element> y(setup, part.n * y_size);
+  const Workspace<Element> y(setup, y_size);
   cudaStream_t stream = stream_of(setup);
-  const auto bring_in = [=](Index first) {
-    if (first == 0 && filter_differs)
-      transpose(convolution.filter, part.k, part.group_c(), part.r * part.s, filter.data(), stream);
-    transpose(convolution.x + first * x_size, part.n, part.c, part.h * part.w, x.data(), stream);
+  const auto bring_in = [=](PartStart start) {
+    if (start.image + start.output_row == 0 && filter_size > 0)
+      transpose(convolution.filter, Columns(taps), part.k, part.group_c(), taps, filter.data(), Columns(part.group_c()),
+                stream);
+    transpose(convolution.x + start.image * x_strides.outer,
+              Columns(x_strides.channel, parts.input_row(start) * x_strides.row), part.n, part.c, part.h * part.w,
+              x.data(), Columns(part.c), stream);
   };
-  bring_in(0);  // So that the tuner has real values.
-  const Launch inner = prepare_nhwc<Element>(
-      setup, {part, x.data(), filter_differs ? filter.data() : convolution.filter, y.data(), room});
+  bring_in({});  // So that the tuner has real values.
+  const Launch inner =
+      prepare_nhwc<Element>(setup, {part, x.data(), filter_size > 0 ? filter.data() : convolution.filter, y.data(),
+                                    convolution.room_after(x_size + y_size + filter_size)});
   const auto run = [=] {
-    for_each_part(convolution.shape.n, part.n, [&](Index first) {
-      bring_in(first);
+    parts.for_each([&](PartStart start) {
+      bring_in(start);
       inner.run();
-      transpose(y.data(), part.n, part.p() * part.q(), part.k, convolution.y + first * y_size, stream);
+      transpose(y.data(), Columns(part.k), part.n, part.p() * part.q(), part.k,
+                convolution.y + start.image * y_strides.outer,
+                Columns(y_strides.channel, start.output_row * y_strides.row), stream);
     });
   };
   return {run, inner.algorithm};

@@ -16,10 +16,12 @@ struct Convolution {
   Element* y;
   Index room = gpu::kCopyRoom;  ///< The bytes that are left for its copies.
 
-  /// The most that one step, such as a change of layout, takes of them. It goes through a larger batch in parts.
+  /// The most that one step, such as a change of layout, takes of them.
   [[nodiscard]] Index step_room() const { return std::min(room, Index{128} << 20); }
-  /// For the steps inside one that takes `bytes`. Some is always left, or a huge filter would cause tiny parts.
-  [[nodiscard]] Index room_after(Index bytes) const { return std::max(room - bytes, Index{16} << 20); }
+  /// For the steps inside one that copies so many elements. Without a floor, a huge filter would cause tiny parts.
+  [[nodiscard]] Index room_after(Index elements) const {
+    return std::max(room - elements * Index{sizeof(Element)}, Index{16} << 20);
+  }
 };
 
 /// For depthwise convolution, which has one filter for each channel, in either layout.

@@ -97,9 +97,12 @@ class SpaceToDepth {
                 gpu::narrow(to.n * to.h * to.w * to.groups * to.group_c / kSize)},
         stream_(gpu::stream_of(setup)) {}
 
-  void fill(const Element* from) const {
+  /// The copy leaves out the first `skipped_rows` of the padded image.
+  void fill(const Element* from, Index skipped_rows = 0) const {
     constexpr int kThreads = 256;
-    gpu::launch_early(space_to_depth<Element>, {gpu::blocks_for(gather_.vectors, kThreads), kThreads, stream_}, gather_,
+    Gather gather = gather_;
+    gather.pad.y -= gpu::narrow(skipped_rows);
+    gpu::launch_early(space_to_depth<Element>, {gpu::blocks_for(gather.vectors, kThreads), kThreads, stream_}, gather,
                       from, data());
   }
 

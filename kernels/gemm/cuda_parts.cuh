@@ -3,8 +3,8 @@
 // place. Limits: a part has at least 16 lines, each with its whole depth.
 #pragma once
 
-#include "kernels/backends/cuda/copy_columns.cuh"
 #include "kernels/backends/cuda/parts.hpp"
+#include "kernels/gemm/cuda_place_columns.cuh"
 #include "kernels/gemm/problem.hpp"
 #include "kernels/matmul/padded.cuh"
 
@@ -55,7 +55,7 @@ void add_in_parts(Sequence& sequence, const StoredProduct<Element, Output>& prod
       sequence.add(fastest_of(sequence.setup(), candidates_of(dense)));
       if (columns == n) return;
       sequence.add({[=, stream = stream_of(sequence.setup())] {
-        copy_columns<Output>({part.data(), columns}, {c, n, first_column}, rows, columns, stream);
+        place_columns(part.data(), rows, columns, c + first_column, n, stream);
       }});
     });
   });

@@ -79,10 +79,11 @@ class Gpu(BenchTest):
 
     def test_an_image_that_is_taken_in_bands(self):
         self.verify_every_variant(
-            3,
+            4,
+            "conv/n:1/c:3/h:2001/w:1903/k:7/r:7/s:7/stride:1/pad:3/layout:nchw/fp32",
             "conv/n:2/c:18/h:1001/w:1023/k:16/r:3/s:3/stride:1/pad:1/layout:nchw/fp32",
             "conv/n:1/c:50/h:1351/w:1001/k:8/r:5/s:2/stride:2x1/pad:7x0/dilation:2/groups:2/layout:nchw/fp16",
-            "conv/n:2/c:1/h:3001/w:2903/k:2/r:3/s:3/stride:1/pad:2/bf16",
+            "conv/n:2/c:1/h:6001/w:5803/k:2/r:3/s:3/stride:2/pad:2/bf16",
         )
 
     def test_products_whose_copies_are_made_in_parts(self):
