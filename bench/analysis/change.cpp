@@ -150,14 +150,20 @@ Evidence evidence_of(const CasePair& pair, const Method& method, TimeOf time) {
                     .squares = sum_of_squares(old.times) + sum_of_squares(now.times),
                     .degrees = static_cast<int>(old.times.size() + now.times.size()) - 2,
                     .weight = 1 / static_cast<double>(old.times.size()) + 1 / static_cast<double>(now.times.size())};
+  const OldAndNew fastest = least_of(old.times, now.times);
   if (sampling == Sampling::one_process || !depends_on_host(*pair.old) || time != real_time) {
+    const double of_medians = median(now.times) - median(old.times);
+    const bool is_host_copy = time != real_time && depends_on_host(*pair.old);
+    evidence.shift = is_host_copy ? fastest.shift() : of_medians;
+    if (is_host_copy) evidence.old_time = std::exp(fastest.old);
+    // Neighbours can slow most of the copies over the link for minutes, so there the fastest round has to agree.
+    const bool uses_link = is_host_copy || time == copy_time;
     const double drift = time == real_time ? 0 : host_drift_of(pair, method, time);
-    evidence.shift = evidence.most = median(now.times) - median(old.times);
-    evidence.least = evidence.shift - drift;
+    evidence.least = std::min(of_medians, uses_link ? fastest.shift() : of_medians) - drift;
+    evidence.most = std::max(of_medians, evidence.shift);
     evidence.drift = drift;
     return evidence;
   }
-  const OldAndNew fastest = least_of(old.times, now.times);
   const OldAndNew typical = quiet_of(pair, &Sample::call_time).value_or(fastest);
   evidence.old_time = std::exp(typical.old);
   evidence.shift = typical.shift();
@@ -255,8 +261,8 @@ bool is_pageable_copy(const CaseResult& result) {
   return depends_on_host(result) && result.name.find("/memory:pageable/") != std::string::npos;
 }
 
-double typical_time(const CaseResult& result) {
-  const std::vector<double> values = times(result, real_time);
+double typical_time(const CaseResult& result, TimeOf time) {
+  const std::vector<double> values = times(result, time);
   return depends_on_host(result) ? std::ranges::min(values) : median(values);
 }
 

@@ -51,7 +51,7 @@ bool depends_on_host(const CaseResult& result);
 bool is_pageable_copy(const CaseResult& result);
 
 /// The median round; or the fastest for a case that depends on the host, since there noise only adds time.
-double typical_time(const CaseResult& result);
+double typical_time(const CaseResult& result, TimeOf time = real_time);
 
 /// The median of the rounds' launch probes; nothing in a file without probes.
 std::optional<double> launch_probe_of(std::span<const Round> rounds);

@@ -21,8 +21,11 @@ constexpr double kDaysOfAssumption = 2;
 /// its calibration load.
 double assumed_deviation(const CaseResult& baseline, TimeOf time) {
   if (!baseline.on_gpu()) return 0;
-  if (time != real_time) return std::max(kLeastCallDeviation, kHostWorkDeviation * host_share_of(baseline, time));
-  if (depends_on_host(baseline)) return is_pageable_copy(baseline) ? kPageableCopyDeviation : kPinnedCopyDeviation;
+  const double of_call =
+      time == real_time ? 0 : std::max(kLeastCallDeviation, kHostWorkDeviation * host_share_of(baseline, time));
+  if (depends_on_host(baseline))
+    return std::max(of_call, is_pageable_copy(baseline) ? kPageableCopyDeviation : kPinnedCopyDeviation);
+  if (time != real_time) return of_call;
   const double of_rounds = standard_deviation(logarithms(times(baseline, real_time)));
   return std::hypot(kLeastDeviceDeviation, std::min(of_rounds, kMostFromRounds));
 }

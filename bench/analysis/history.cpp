@@ -119,7 +119,7 @@ void add_slower_calls(Trend& trend, double threshold, double false_alarms) {
   Course inner{real_time, trend.points};
   for (const TimeOf time : {call_time, copy_time}) {
     Course call{time, trend.points};
-    for (Point& point : call.points) point.time = median(times(*point.result, time));
+    for (Point& point : call.points) point.time = typical_time(*point.result, time);
     fit(call, threshold, false_alarms / 2);
     const auto is_explained = [&](const ChangePoint& each) { return !is_own_slowdown(call, inner, each, threshold); };
     std::erase_if(call.changes, is_explained);

@@ -94,8 +94,8 @@ Learned learn_days(Result& baseline, std::span<const StoredResult> nights, const
 
 void inherit_days(const CaseResult& earlier, const Context& earlier_run, bool same_software, CaseResult& fresh) {
   if (earlier.rounds.empty() || fresh.rounds.empty()) return;
-  const auto ratio_of = [&](TimeOf time) { return median(times(earlier, time)) / median(times(fresh, time)); };
-  const double level = typical_time(earlier) / typical_time(fresh);
+  const auto ratio_of = [&](TimeOf time) { return typical_time(earlier, time) / typical_time(fresh, time); };
+  const double level = ratio_of(real_time);
   const bool is_same_level = is_within(level, same_software ? most_ratio_of(fresh) : 1 + Thresholds::kDefault);
   fresh.days = earlier.days;
   if (fresh.days.empty() && !is_same_level) return;

@@ -31,7 +31,7 @@ PeerTable::PeerTable(std::span<const Result* const> members, bool on_gpu, TimeOf
       if (entry.on_gpu() != on_gpu || !has_time(entry, time)) continue;
       Row& row = rows_[entry.name];
       row.members.resize(members.size());
-      row.members[i] = {&entry, time == real_time ? typical_time(entry) : median(times(entry, time))};
+      row.members[i] = {&entry, typical_time(entry, time)};
     }
   }
   for (auto& [name, row] : rows_) {

@@ -31,7 +31,9 @@ bool SlowRounds::are_a_good_part() const {
 
 SlowRounds find_slow_rounds(const CasePair& pair, TimeOf time, double threshold) {
   const std::vector<double> old = times(*pair.old, time);
-  const double slow_before = quantile(old, kSlowOldRound);
+  // A pageable copy has no calibration load, so its own fastest round tells how the host's memory does today.
+  const double level = is_pageable_copy(*pair.old) ? typical_time(*pair.now, time) / typical_time(*pair.old, time) : 1;
+  const double slow_before = quantile(old, kSlowOldRound) * std::max(1.0, level);
   std::vector<double> slow;
   for (const Round& round : pair.now->rounds) {
     const bool on_host = time != real_time || depends_on_host(*pair.old) || round.timing == "stream";

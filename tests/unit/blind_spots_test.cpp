@@ -205,6 +205,14 @@ TEST(History, FindsASlowerCallOrCopyBehindASteadyKernel) {
   }
 }
 
+TEST(History, BlamesNoCallOfACopyForABusyLink) {
+  const auto nights = nights_of([](int night) {
+    const double busy = night < 4 ? 1e6 : 2e6;
+    return result_of({timed("copy/n:1/direction:d2h/fp32/cuda", {busy, 1e6, busy})});
+  });
+  EXPECT_FALSE(find_trends(nights, name_filter(""), Thresholds()).at(0).has_changed());
+}
+
 TEST(History, BlamesNoCallForItsKernelOrForASlowerHost) {
   EXPECT_EQ(trend_after(3, 1, 1).changes.size(), 1U);
   EXPECT_TRUE(trend_after(3, 1, 1).slower_calls.empty());

@@ -120,6 +120,40 @@ TEST(Verdicts, JudgeACopyOverTheLinkByItsFastestRound) {
   EXPECT_EQ(verdict("h2d", {100, 101, 100, 101, 100, 100, 101, 100, 101}), "slower");
 }
 
+/// Nine rounds, each of whose three times is a whole copy.
+CaseResult copy_over_the_link(const std::string& memory, double fastest, double others) {
+  CaseResult entry = timed("copy/n:1/direction:d2h" + memory + "/fp32/cuda", std::vector(9, 1e6 * others));
+  entry.rounds[4] = Round{1e6 * fastest, 1e6 * fastest};
+  for (Round& round : entry.rounds) round.copy_time = round.call_time;
+  return entry;
+}
+
+TEST(Verdicts, BlameNoCallOfACopyForABusyLink) {
+  const auto verdict = [](const std::string& memory, double fastest, double others, double call = 1) {
+    CaseResult now = copy_over_the_link(memory, fastest, others);
+    for (Round& round : now.rounds) round.copy_time = round.call_time *= call;
+    return verdicts_of(result_of({copy_over_the_link(memory, 1, 1)}), result_of({now})).at(now.name);
+  };
+  EXPECT_EQ(verdict("", 1, 1.5), "same");
+  EXPECT_EQ(verdict("", 1, 3), "slower");
+  EXPECT_EQ(verdict("", 1, 1, 2), "slower");
+  EXPECT_EQ(verdict("/memory:pageable", 1.5, 3), "inconclusive");
+  EXPECT_EQ(verdict("/memory:pageable", 1.5, 4), "slower");
+  EXPECT_EQ(verdict("/memory:pageable", 1, 1, 3), "slower");
+}
+
+TEST(Verdicts, BlameACallsCopiesOnlyIfTheFastestRoundAgrees) {
+  const auto run = [](double fastest, double others) {
+    CaseResult entry = timed("a/cuda", std::vector(9, 1e4));
+    for (Round& round : entry.rounds) round.copy_time = 1e6 * others;
+    entry.rounds[4].copy_time = 1e6 * fastest;
+    entry.days.assign(30, {.call_time = 1, .copy_time = 1});
+    return result_of({entry});
+  };
+  EXPECT_EQ(verdicts_of(run(1, 1), run(1.1, 1.7)).at("a/cuda"), "same");
+  EXPECT_EQ(verdicts_of(run(1, 1), run(1.6, 1.7)).at("a/cuda"), "slower");
+}
+
 TEST(Verdicts, AllowForAnotherHostsLinkUntilTheDaysAreKnown) {
   const auto verdict = [](const std::string& memory, double ratio, std::size_t quiet_days) {
     const std::string name = "copy/n:1/direction:h2d" + memory + "/fp32/cuda";
