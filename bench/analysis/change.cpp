@@ -156,10 +156,10 @@ Evidence evidence_of(const CasePair& pair, const Method& method, TimeOf time) {
     const bool is_host_copy = time != real_time && depends_on_host(*pair.old);
     evidence.shift = is_host_copy ? fastest.shift() : of_medians;
     if (is_host_copy) evidence.old_time = std::exp(fastest.old);
-    // Neighbours can slow most of the copies over the link for minutes, so there the fastest round has to agree.
-    const bool uses_link = is_host_copy || time == copy_time;
-    const double drift = time == real_time ? 0 : host_drift_of(pair, method, time);
-    evidence.least = std::min(of_medians, uses_link ? fastest.shift() : of_medians) - drift;
+    double drift = time == real_time ? 0 : host_drift_of(pair, method, time);
+    // Neighbours can slow most copies over the link for minutes, so what the fastest round does not show is drift.
+    if (time == copy_time) drift += std::max(0.0, evidence.shift - fastest.shift());
+    evidence.least = std::min(of_medians, evidence.shift) - drift;
     evidence.most = std::max(of_medians, evidence.shift);
     evidence.drift = drift;
     return evidence;
@@ -226,8 +226,17 @@ std::optional<double> margin_of_rounds(const Evidence& own, const Pool& pool, do
 /// How far the interval reaches to each side, before drift.
 struct Margin {
   double reach = 0;
-  double limit = kClearChange;  ///< Of all that widens the interval, except measured drift.
-  double usual_shift = 0;       ///< Of the days that the baseline knows.
+  double limit = kClearChange;               ///< Of all that widens the interval, except measured drift.
+  double usual_shift = 0;                    ///< Of the days that the baseline knows.
+  std::optional<double> reach_without_days;  ///< Of a device time.
+
+  /// Faster days narrow a device time's interval, but never beyond that of a baseline without days: they may be of
+  /// faster code.
+  [[nodiscard]] double reach_below(double drift) const {
+    const double plain = reach + std::max({0.0, drift, usual_shift});
+    if (!reach_without_days || usual_shift >= 0) return plain;
+    return std::max(plain + usual_shift, std::min(plain, *reach_without_days));
+  }
 };
 
 Margin margin_of(const CasePair& pair, const Evidence& own, const Pool& pool, const Method& method, TimeOf time,
@@ -246,8 +255,9 @@ Margin margin_of(const CasePair& pair, const Evidence& own, const Pool& pool, co
   if (method.sampling == Sampling::alternating) return {*of_rounds};
   if (method.is_newly_crowded && !pair.old->on_gpu()) return {kClearChange};
   const DaySpread days = day_spread_of(*pair.old, time, method.cards);
-  return {std::hypot(*of_rounds, days.reach(student_quantile(tail, std::numeric_limits<int>::max()))),
-          is_pageable_copy(*pair.old) ? kClearCopyChange : kClearChange, days.centre};
+  const double deviations = student_quantile(tail, std::numeric_limits<int>::max());
+  return {std::hypot(*of_rounds, days.reach(deviations)), is_pageable_copy(*pair.old) ? kClearCopyChange : kClearChange,
+          days.centre, days.farthest ? std::optional(std::hypot(*of_rounds, deviations * days.assumed)) : std::nullopt};
 }
 
 }  // namespace
@@ -299,9 +309,8 @@ std::vector<Change> estimate_changes(std::span<const CasePair> pairs, const Meth
     const Margin margin = margin_of(pairs[i], own, pool, method, time, budget / static_cast<double>(pairs.size()));
     const double common_drift = own.drift ? 0 : pool.drift;
     const double measured_drift = own.drift.value_or(0);
-    const double below =
-        std::min(own.shift - own.least + margin.reach + std::max({0.0, common_drift, margin.usual_shift}),
-                 margin.limit + std::max(0.0, measured_drift));
+    const double below = std::min(own.shift - own.least + margin.reach_below(common_drift),
+                                  margin.limit + std::max(0.0, measured_drift));
     const double above =
         std::min(own.most - own.shift + margin.reach + std::max({0.0, -common_drift, -margin.usual_shift}),
                  margin.limit + std::max(0.0, -measured_drift));
@@ -309,7 +318,8 @@ std::vector<Change> estimate_changes(std::span<const CasePair> pairs, const Meth
     changes.push_back({own.old_time,
                        own.old_time * ratio,
                        {ratio, ratio / std::exp(below), ratio * std::exp(above)},
-                       std::exp(own.drift.value_or(pool.drift))});
+                       std::exp(own.drift.value_or(pool.drift)),
+                       margin.reach_without_days ? std::exp(std::min(0.0, margin.usual_shift)) : 1});
   }
   return changes;
 }

@@ -42,6 +42,9 @@ struct Change {
   double new_time = 0;
   Interval ratio;    ///< New over old. The intervals of one comparison hold together, within the budget.
   double drift = 1;  ///< The part of the ratio that the machine itself may explain.
+  double usual = 1;  ///< The ratio of a device time's usual day, where that is faster than the baseline's own.
+
+  [[nodiscard]] double over_usual() const { return ratio.value / usual; }
 };
 
 /// Whether the host's other work can slow the case: one on a CPU, or a copy between the host and the GPU.

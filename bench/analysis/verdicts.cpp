@@ -16,9 +16,12 @@ constexpr const char* kIgnored = "ignored by the thresholds file";
 constexpr const char* kAtCacheEdge =
     "its tensors only just fit the L2, where cards of one model differ: --against an older build would settle it";
 
-Verdict verdict_of(const Interval& ratio, double threshold) {
+Verdict verdict_of(const Change& change, double threshold) {
+  const Interval& ratio = change.ratio;
   const double limit = 1 + threshold + 1e-9;  // Exactly the threshold is within it, whatever the rounding.
-  if (ratio.value > limit) return ratio.low > 1 ? Verdict::slower : Verdict::inconclusive;
+  // A baseline from a slow card or day must not hide a slowdown on the others.
+  if (change.over_usual() > limit && ratio.low > 1) return Verdict::slower;
+  if (ratio.value > limit) return Verdict::inconclusive;
   return ratio.value < 1 / limit && ratio.high < 1 ? Verdict::faster : Verdict::same;
 }
 
@@ -49,7 +52,7 @@ TimeVerdict judge_outer_time(const CasePair& pair, TimeOf time, const Change& ch
   // A faster kernel need not shorten a call that waits for the host, so its gain is no growth of the call.
   const double own_growth = (change.new_time - change.old_time) - std::max(0.0, inner.new_time - inner.old_time);
   const bool has_grown = own_growth > std::max(kLeastCallGrowth, threshold * change.old_time);
-  const Verdict verdict = has_grown ? verdict_of(change.ratio, threshold) : Verdict::same;
+  const Verdict verdict = has_grown ? verdict_of(change, threshold) : Verdict::same;
   // Rounds that the inner time already answers for are told once.
   const SlowRounds slow = is_blamed ? SlowRounds{} : find_slow_rounds(pair, time, threshold);
   const bool is_slower = verdict == Verdict::slower || slow.are_a_good_part();
@@ -116,7 +119,7 @@ class Judge {
       Judgement& judgement = comparison.cases[positions_[i]];
       const double threshold = judgement.threshold.value_or(0);
       judgement.change = changes[i];
-      judgement.verdict = verdict_of(changes[i].ratio, threshold);
+      judgement.verdict = verdict_of(changes[i], threshold);
       if (judgement.verdict != Verdict::slower && (judgement.on_gpu || !is_newly_crowded_))
         judgement.slow_rounds = find_slow_rounds(pairs_[i], real_time, threshold);
       if (judgement.slow_rounds.are_a_good_part()) judgement.verdict = Verdict::slower;
@@ -180,12 +183,12 @@ class Judge {
 }  // namespace
 
 bool Judgement::is_slower_by_ratio() const {
-  return change && verdict_of(change->ratio, threshold.value_or(0)) == Verdict::slower;
+  return change && verdict_of(*change, threshold.value_or(0)) == Verdict::slower;
 }
 
 std::optional<double> Judgement::detectable() const {
   if (!change || !threshold) return std::nullopt;
-  return std::max(*threshold, change->ratio.value / change->ratio.low - 1);
+  return std::max(*threshold, change->over_usual() / change->ratio.low - 1);
 }
 
 std::size_t Comparison::count(Verdict verdict) const { return std::ranges::count(cases, verdict, &Judgement::verdict); }

@@ -31,8 +31,8 @@ inline std::set<std::string> suspects_of(const Comparison& comparison, const Res
     const double limit = 1 + each.threshold.value_or(0);
     if (!is_first_look && each.is_slower_by_ratio() && steady.contains(each.name)) continue;
     // A few noisy rounds can hide a slowdown, so at first it is enough that there could be one.
-    const bool could_be =
-        (ratio.value > 1 && ratio.high > limit) || each.slow_rounds.count > 0 || is_suspect_on_host(each);
+    const bool could_be = (ratio.value > 1 && ratio.high > limit * each.change->usual) || each.slow_rounds.count > 0 ||
+                          is_suspect_on_host(each);
     if (ratio.value > limit || each.verdict == Verdict::slower || (is_first_look && could_be)) names.insert(each.name);
   }
   return names;

@@ -29,6 +29,8 @@ std::string slow_rounds_text(const SlowRounds& slow) {
 /// What speaks against the case, apart from the ratio of its main time.
 std::vector<std::string> other_findings(const Judgement& each) {
   std::vector<std::string> lines;
+  if (each.change && each.is_slower_by_ratio() && each.change->ratio.value <= 1 + each.threshold.value_or(0))
+    lines.push_back(fmt::format("{} its time on the baseline's usual day", format_ratio(each.change->over_usual())));
   if (each.slow_rounds.are_a_good_part()) lines.push_back(slow_rounds_text(each.slow_rounds));
   for (const auto& [label, time] : {std::pair{"call time", each.call}, {"time with copies", each.copy}}) {
     if (!time || !time->is_slower) continue;

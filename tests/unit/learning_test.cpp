@@ -152,6 +152,19 @@ TEST(Learning, SlowCardsHideNoTenthOnANewOne) {
   EXPECT_EQ(alarms_in_a_whole_suite(half_are_slow, 107), 0U);
 }
 
+TEST(Learning, ABaselineFromASlowCardHidesNoTenthOnAFastOne) {
+  const std::vector<double> half_are_fast{0.947, 1.005, 0.958, 1.0, 0.947, 0.958, 1.0};
+  EXPECT_EQ(alarms_in_a_whole_suite(half_are_fast, 94.7 * 1.1), 1U);
+  EXPECT_EQ(alarms_in_a_whole_suite(half_are_fast, 101), 0U);
+
+  Result baseline = on_card("x", day_with(100, 0));
+  learn_days(baseline, std::vector<StoredResult>{{"", on_card("y", day_with(94, 1))}}, Thresholds());
+  EXPECT_EQ(judged_on(baseline, "y", 94 * 1.1).verdict, Verdict::slower);
+  EXPECT_EQ(judged_on(baseline, "x", 94 * 1.1).verdict, Verdict::same);
+  // The faster day may have been of faster code, so the baseline's own time is never blamed.
+  EXPECT_EQ(judged_on(baseline, "y", 100.5).verdict, Verdict::same);
+}
+
 TEST(Learning, OneRoundAgainstOneAlarmsOnlyForAGrossChange) {
   const auto verdict = [](const char* name, double time) {
     return compare(result_of({timed(name, {100})}), result_of({timed(name, {time})}), Thresholds()).cases[0].verdict;

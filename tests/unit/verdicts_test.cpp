@@ -147,11 +147,10 @@ TEST(Verdicts, BlameACallsCopiesOnlyIfTheFastestRoundAgrees) {
     CaseResult entry = timed("a/cuda", std::vector(9, 1e4));
     for (Round& round : entry.rounds) round.copy_time = 1e6 * others;
     entry.rounds[4].copy_time = 1e6 * fastest;
-    entry.days.assign(30, {.call_time = 1, .copy_time = 1});
     return result_of({entry});
   };
-  EXPECT_EQ(verdicts_of(run(1, 1), run(1.1, 1.7)).at("a/cuda"), "same");
-  EXPECT_EQ(verdicts_of(run(1, 1), run(1.6, 1.7)).at("a/cuda"), "slower");
+  EXPECT_EQ(verdicts_of(run(1, 1), run(1.1, 2)).at("a/cuda"), "same");
+  EXPECT_EQ(verdicts_of(run(1, 1), run(1.9, 2)).at("a/cuda"), "slower");
 }
 
 TEST(Verdicts, AllowForAnotherHostsLinkUntilTheDaysAreKnown) {
