@@ -17,12 +17,21 @@ constexpr double kPinnedCopyDeviation = 0.1;
 constexpr double kPageableCopyDeviation = 0.3;
 constexpr double kDaysOfAssumption = 2;
 
+/// A call that outlasts the device's work by far more than one launch and wait is bound by its launches. So more of
+/// it is the host's than shows.
+double assumed_call_deviation(const CaseResult& baseline, TimeOf time) {
+  constexpr double kManyLaunches = 1e5;  // In nanoseconds.
+  constexpr double kLaunchBoundShare = 0.5;
+  const bool is_launch_bound = typical_time(baseline, call_time) - typical_time(baseline) > kManyLaunches;
+  const double share = std::max(host_share_of(baseline, time), is_launch_bound ? kLaunchBoundShare : 0);
+  return std::max(kLeastCallDeviation, kHostWorkDeviation * share);
+}
+
 /// A case whose rounds differ, by where its memory lies for one, differs between days too. A CPU's days are told by
 /// its calibration load.
 double assumed_deviation(const CaseResult& baseline, TimeOf time) {
   if (!baseline.on_gpu()) return 0;
-  const double of_call =
-      time == real_time ? 0 : std::max(kLeastCallDeviation, kHostWorkDeviation * host_share_of(baseline, time));
+  const double of_call = time == real_time ? 0 : assumed_call_deviation(baseline, time);
   if (depends_on_host(baseline))
     return std::max(of_call, is_pageable_copy(baseline) ? kPageableCopyDeviation : kPinnedCopyDeviation);
   if (time != real_time) return of_call;
@@ -68,6 +77,7 @@ double DaySpread::reach(double deviations) const {
 DaySpread day_spread_of(const CaseResult& baseline, TimeOf time, const Cards& cards) {
   const bool is_device_time = time == real_time && !depends_on_host(baseline);
   std::vector<double> shifts = shifts_on_card(baseline, cards);
+  const bool is_new_card = cards.now && cards.now->id && shifts.empty();
   if (!is_device_time || shifts.empty()) shifts = shifts_of(baseline, time);
   const auto learned = static_cast<double>(shifts.size() - 1);
   const double assumed = assumed_deviation(baseline, time);
@@ -75,7 +85,11 @@ DaySpread day_spread_of(const CaseResult& baseline, TimeOf time, const Cards& ca
   const double variance = (kDaysOfAssumption * assumed * assumed + learned * seen) / (kDaysOfAssumption + learned);
   const double least = time == real_time ? kLeastDeviceDeviation : kLeastCallDeviation;
   DaySpread spread{mean(shifts), std::max(baseline.on_gpu() ? least : 0, std::sqrt(variance)), assumed};
-  if (!is_device_time) return spread;
+  if (!is_device_time) {
+    // A new card sits in a new host, and hosts differ too rarely and too much for quiet days to vouch for it.
+    if (is_new_card) spread.deviation = std::max(spread.deviation, assumed);
+    return spread;
+  }
   spread.farthest = std::max(std::ranges::max(shifts) - spread.centre, spread.centre - std::ranges::min(shifts));
   spread.cache_edge = cache_edge_reach(baseline, cards);
   return spread;

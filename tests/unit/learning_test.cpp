@@ -112,6 +112,21 @@ TEST(Learning, NamesAnotherCardAndExcusesNothingForIt) {
   EXPECT_EQ(judged_on(baseline, "x", 106).notes, Notes{});
 }
 
+TEST(Learning, QuietDaysVouchForNoNewHostsLaunches) {
+  const auto verdict = [](const std::string& card, double call) {
+    const auto run = [](const std::string& id, double call_time) {
+      CaseResult entry = steady("a/cuda", 660e3);
+      for (Round& round : entry.rounds) round.copy_time = round.call_time = call_time;
+      entry.days.assign(30, {.call_time = 1, .copy_time = 1});
+      return on_card(id, result_of({entry}));
+    };
+    return compare(run("x", 900e3), run(card, 900e3 * call), Thresholds()).cases.at(0).verdict;
+  };
+  EXPECT_EQ(verdict("x", 1.27), Verdict::slower);
+  EXPECT_EQ(verdict("y", 1.27), Verdict::same);
+  EXPECT_EQ(verdict("y", 1.6), Verdict::slower);
+}
+
 /// On a card whose memory needs 10 us for 32 MB, and whose L2 holds 50 MB.
 Verdict verdict_at(double megabytes, double microseconds, double ratio, const std::optional<std::string>& card) {
   const auto run = [&](double time, const std::optional<std::string>& id) {
