@@ -3,6 +3,7 @@
 #include <map>
 
 #include "kernels/backends/cuda/candidates.hpp"
+#include "kernels/backends/cuda/parts.hpp"
 #include "kernels/lstm/cuda_overlap.cuh"
 #include "kernels/lstm/forward_pass.cuh"
 #include "kernels/lstm/recurrence/product_steps.cuh"
@@ -34,7 +35,7 @@ int segment_steps(const OwnLayer<Element>& layer) {
   constexpr Index kMostBytes = Index{96} << 20;
   if (layer.directions > 1) return layer.steps;
   const Index step_bytes = layer.batch * (Index{kGates} * layer.units() + layer.input) * Index{sizeof(Element)};
-  return ceil_div(layer.steps, ceil_div(layer.steps, narrow(std::max<Index>(1, kMostBytes / step_bytes))));
+  return narrow(part_size(layer.steps, step_bytes, kMostBytes));
 }
 
 template <class Element>
