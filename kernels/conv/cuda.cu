@@ -36,6 +36,16 @@ std::vector<Candidate> plain_products(const Setup& setup, const Convolution<Elem
        tensor_core_products<Element>(setup, "plain ", {pixels, k, c, {x, pixels, c, true}, {filter, k, c, true}, y})});
 }
 
+/// Needs no copy, whatever the layer.
+template <class Element>
+Launch prepare_portable(const Setup& setup, const Convolution<Element>& convolution) {
+  Sequence sequence(setup);
+  for (Index first_group = 0; first_group < convolution.shape.groups; first_group += kMostGridRows) {
+    sequence.add(fastest_of(sequence.setup(), implicit_gemms(setup, convolution, first_group)));
+  }
+  return sequence.launch();
+}
+
 template <class Element>
 Launch prepare_implicit(const Setup& setup, const Convolution<Element>& convolution) {
   constexpr Index kLeastHopperChannels = 32;  // Half of a TMA tile.
@@ -46,11 +56,7 @@ Launch prepare_implicit(const Setup& setup, const Convolution<Element>& convolut
                                        hopper_gemms(setup, convolution), implicit_gemms(setup, convolution, 0)}));
     }
   }
-  Sequence sequence(setup);
-  for (Index first_group = 0; first_group < shape.groups; first_group += kMostGridRows) {
-    sequence.add(fastest_of(sequence.setup(), implicit_gemms(setup, convolution, first_group)));
-  }
-  return sequence.launch();
+  return prepare_portable(setup, convolution);
 }
 
 template <class Element>
@@ -71,12 +77,15 @@ Launch prepare_nhwc(const Setup& setup, const Convolution<Element>& convolution)
   if (shape.group_c() % kSize == 0) return prepare_aligned(setup, convolution);
 
   const Extent block = best_block(shape, kSize);
-  const Parts parts(shape, merged_shape(shape, block, kSize).x_strides().outer * sizeof(Element),
-                    convolution.step_room());
+  const Shape whole = merged_shape(shape, block, kSize);
+  const Index filter_size = whole.k * whole.depth();
+  const Parts parts(shape, whole.x_strides().outer * sizeof(Element), convolution.step_room(filter_size));
   const Shape merged = merged_shape(parts.shape(), block, kSize);
+  const Index x_size = merged.n * merged.x_strides().outer;
+  if (!convolution.copies_fit(filter_size, x_size)) return prepare_portable(setup, convolution);
   const SpaceToDepth<Element> x(setup, image_of(shape), image_of(merged), block, shape.pad);
   const SpaceToDepth<Element> filter(setup, filter_of(shape), filter_of(merged), block);
-  const Index room = convolution.room_after(merged.n * merged.x_strides().outer + merged.k * merged.depth());
+  const Index room = convolution.room_after(x_size + filter_size);
   // With several parts, Winograd's algorithm would take its workspace for each.
   const auto prepare = parts.is_whole() ? prepare_aligned<Element> : prepare_implicit<Element>;
   Sequence sequence(setup);
@@ -91,18 +100,23 @@ Launch prepare_nhwc(const Setup& setup, const Convolution<Element>& convolution)
   return sequence.launch();
 }
 
+/// The elements of an NCHW filter's copy; none where both layouts store it alike.
+Index transposed_filter_size(const Shape& shape) {
+  return shape.group_c() > 1 && shape.r * shape.s > 1 ? shape.k * shape.depth() : 0;
+}
+
+Index image_size(const Shape& shape) { return shape.x_strides().outer + shape.y_strides().outer; }
+
 template <class Element>
-Launch prepare_through_nhwc(const Setup& setup, const Convolution<Element>& convolution) {
-  const Shape& shape = convolution.shape;
-  const Strides x_strides = shape.x_strides();
-  const Strides y_strides = shape.y_strides();
-  const Parts parts(shape, (x_strides.outer + y_strides.outer) * sizeof(Element), convolution.step_room());
+Launch prepare_through_nhwc(const Setup& setup, const Convolution<Element>& convolution, const Parts& parts) {
+  const Strides x_strides = convolution.shape.x_strides();
+  const Strides y_strides = convolution.shape.y_strides();
   Shape part = parts.shape();
   part.nchw = false;
   const Index taps = part.r * part.s;
   const Index x_size = part.n * part.x_strides().outer;
   const Index y_size = part.n * part.y_strides().outer;
-  const Index filter_size = part.group_c() > 1 && taps > 1 ? part.k * part.depth() : 0;
+  const Index filter_size = transposed_filter_size(part);
   const Workspace<Element> x(setup, x_size);
   const Workspace<Element> filter(setup, filter_size);
   const Workspace<Element> y(setup, y_size);
@@ -146,7 +160,15 @@ std::vector<Candidate> pointwise_candidates(const Setup& setup, const Convolutio
 
 template <class Element>
 Launch prepare_nchw(const Setup& setup, const Convolution<Element>& convolution) {
-  std::vector<Variant<Launch>> ways{{"through NHWC", [&] { return prepare_through_nhwc(setup, convolution); }}};
+  const Index filter_size = transposed_filter_size(convolution.shape);
+  const Parts parts(convolution.shape, image_size(convolution.shape) * sizeof(Element),
+                    convolution.step_room(filter_size));
+  std::vector<Variant<Launch>> ways;
+  if (convolution.copies_fit(filter_size, parts.shape().n * image_size(parts.shape()))) {
+    ways.push_back({"through NHWC", [&] { return prepare_through_nhwc(setup, convolution, parts); }});
+  } else {
+    ways.push_back({"without copies", [&] { return prepare_portable(setup, convolution); }});
+  }
   const std::vector<Candidate> pointwise = pointwise_candidates(setup, convolution);
   if (!pointwise.empty()) ways.push_back({"as stored", [&] { return fastest_of(setup, pointwise); }});
   return fastest_way(setup, ways);

@@ -16,11 +16,15 @@ struct Convolution {
   Element* y;
   Index room = gpu::kCopyRoom;  ///< The bytes that are left for its copies.
 
-  /// The most that one step, such as a change of layout, takes of them.
-  [[nodiscard]] Index step_room() const { return std::min(room, Index{128} << 20); }
-  /// For the steps inside one that copies so many elements. Without a floor, a huge filter would cause tiny parts.
-  [[nodiscard]] Index room_after(Index elements) const {
-    return std::max(room - elements * Index{sizeof(Element)}, Index{16} << 20);
+  /// For the steps inside one that copies so many elements.
+  [[nodiscard]] Index room_after(Index elements) const { return room - elements * Index{sizeof(Element)}; }
+  /// The most that one step, such as a change of layout, takes beside its copy of so many elements of the filter.
+  [[nodiscard]] Index step_room(Index filter_size = 0) const {
+    return std::min(room_after(filter_size), Index{128} << 20);
+  }
+  /// Whether a step may copy so many elements. A filter that left little of the room would cause tiny parts.
+  [[nodiscard]] bool copies_fit(Index filter_size, Index part_size) const {
+    return room_after(filter_size + std::max(part_size, filter_size / 2)) >= 0;
   }
 };
 
@@ -32,8 +36,8 @@ std::vector<Candidate> depthwise_kernels(const Setup& setup, const Convolution<E
 template <class Element>
 std::vector<Candidate> depthwise_patch_kernels(const Setup& setup, const Convolution<Element>& convolution);
 
-/// For NHWC, where a group's channels are whole vectors. They compute as many groups from `first_group` on as one grid
-/// holds, which is kMostGridRows.
+/// For any layer, but fast only in NHWC where a group's channels are whole vectors. They compute as many groups from
+/// `first_group` on as one grid holds, which is kMostGridRows.
 template <class Element>
 std::vector<Candidate> implicit_gemms(const Setup& setup, const Convolution<Element>& convolution, Index first_group);
 

@@ -1,8 +1,10 @@
 // Implicit GEMM: convolution as the product y[pixels,k] = patches[pixels,r·s·c] · filterᵀ. The matrix of patches is
 // never built; its operand computes each element's address in the image.
 // Mapping: that of the tiled product, with a block for each tile of each group.
-// Limits: NHWC, with a group's channels in whole 16-byte vectors; 32-bit indices.
+// Limits: 32-bit indices. In NCHW, or if a group's channels are not whole 16-byte vectors, it reads an element at a
+// time, and is several times slower.
 #include "kernels/backends/cuda/divisor.cuh"
+#include "kernels/backends/cuda/math.cuh"
 #include "kernels/conv/cuda_convolution.cuh"
 #include "kernels/matmul/tiled/candidates.cuh"
 #include "kernels/matmul/tiled/mma_loop.cuh"
@@ -13,6 +15,10 @@ namespace bench::conv {
 namespace {
 
 using namespace gpu;
+
+struct Corner {
+  int image, top, left;
+};
 
 template <class Stored>
 struct Patches {
@@ -40,11 +46,20 @@ struct Patches {
         dilation(xy(shape.dilation)),
         aligned(rows_are_aligned(x, shape.group_c())) {}
 
-  __device__ Line line(int index) const {
+  __device__ Corner corner(int index) const {
     const auto [rows, column] = by_q.split(min(index, pixels - 1));
     const auto [image, row] = by_p.split(rows);
     const int top = row * stride.y - pad.y;
     const int left = column * stride.x - pad.x;
+    return {image, top, left};
+  }
+
+  __device__ bool has(const Line& line, int k, unsigned down, unsigned right) const {
+    return k < depth && line.top + down < h && line.left + right < w;
+  }
+
+  __device__ Line line(int index) const {
+    const auto [image, top, left] = corner(index);
     return {top, left, ((image * h + top) * w + left) * c + blockIdx.z * group_c};
   }
 
@@ -53,8 +68,7 @@ struct Patches {
     const auto [r, s] = by_s.split(tap);
     const unsigned down = r * dilation.y;
     const unsigned right = s * dilation.x;
-    return {x + (line.offset + (down * w + right) * c + channel),
-            k < depth && line.top + down < h && line.left + right < w};
+    return {x + (line.offset + (down * w + right) * c + channel), has(line, k, down, right)};
   }
 
   const Element* x;
@@ -63,6 +77,30 @@ struct Patches {
   int pixels, depth;
   int2 stride, pad, dilation;
   bool aligned;
+};
+
+/// In NCHW, whose filters run along the channels, then the rows, then the columns.
+template <class Element>
+struct PlanarPatches : Patches<Element> {
+  using Base = Patches<Element>;
+  using typename Base::Line;
+
+  PlanarPatches(const Element* x, const Shape& shape) : Base(x, shape), by_r(shape.r) { this->aligned = false; }
+
+  __device__ Line line(int index) const {
+    const auto [image, top, left] = this->corner(index);
+    return {top, left, ((image * this->c + blockIdx.z * this->group_c) * this->h + top) * this->w + left};
+  }
+
+  __device__ Address<Element> at(const Line& line, int k) const {
+    const auto [rows, s] = this->by_s.split(k);
+    const auto [channel, r] = by_r.split(rows);
+    const unsigned down = r * this->dilation.y;
+    const unsigned right = s * this->dilation.x;
+    return {this->x + (line.offset + (channel * this->h + down) * this->w + right), this->has(line, k, down, right)};
+  }
+
+  Divisor by_r;
 };
 
 template <class Element>
@@ -87,6 +125,28 @@ struct StoreGroup : StoreRows<Element> {
 };
 
 template <class Element>
+struct StorePlanarGroup {
+  StorePlanarGroup(Element* y, const Shape& shape)
+      : y(y), by_pixels(shape.p() * shape.q()), pixels(shape.p() * shape.q()), k(shape.k), group_k(shape.group_k()) {}
+
+  __device__ void operator()(int row, int column, float4 sums) const {
+    const auto [image, pixel] = by_pixels.split(row);
+    Element* const to = y + ((image * k + blockIdx.z * group_k + column) * pixels + pixel);
+#pragma unroll
+    for (unsigned i = 0; i < 4; ++i) {
+      if (column + i < group_k) to[i * pixels] = component(sums, i);
+    }
+  }
+
+  Element* y;
+  Divisor by_pixels;
+  unsigned pixels, k, group_k;
+};
+
+template <class Element>
+using GatheringLoop = LoopList<std::conditional_t<std::is_same_v<Element, float>, Simt32x64, Mma64x64>>;
+
+template <class Element>
 using Loops = std::conditional_t<std::is_same_v<Element, float>, LoopList<Simt32x64, Simt128x64, Simt128x128>,
                                  LoopList<Mma64x32, Mma64x64, Mma128x64, Mma128x128>>;
 
@@ -97,11 +157,19 @@ std::vector<Candidate> implicit_gemms(const Setup& setup, const Convolution<Elem
   const Shape& shape = convolution.shape;
   const Index groups = std::min<Index>(shape.groups - first_group, kMostGridRows);
   const Index first_filter = first_group * shape.group_k();
-  return product_candidates(
-      setup, "", {shape.pixels(), shape.group_k(), shape.depth(), groups},
-      Patches(convolution.x + first_group * shape.group_c(), shape),
-      GroupFilters<Element>(convolution.filter + first_filter * shape.depth(), shape.group_k(), shape.depth()),
-      StoreGroup<Element>(convolution.y + first_filter, shape.group_k(), shape.k), Loops<Element>{});
+  const ProductSizes sizes{shape.pixels(), shape.group_k(), shape.depth(), groups};
+  const Element* const x = convolution.x + first_group * shape.group_c() * shape.x_strides().channel;
+  const GroupFilters<Element> filters(convolution.filter + first_filter * shape.depth(), shape.group_k(),
+                                      shape.depth());
+  Element* const y = convolution.y + first_filter * shape.y_strides().channel;
+  if (shape.nchw) {
+    return product_candidates(setup, "gathered ", sizes, PlanarPatches(x, shape), filters, StorePlanarGroup(y, shape),
+                              LoopList<>{}, GatheringLoop<Element>{});
+  }
+  const Patches patches(x, shape);
+  return product_candidates(setup, patches.aligned ? "" : "gathered ", sizes, patches, filters,
+                            StoreGroup<Element>(y, shape.group_k(), shape.k), Loops<Element>{},
+                            GatheringLoop<Element>{});
 }
 
 template std::vector<Candidate> implicit_gemms(const Setup&, const Convolution<float>&, Index);

@@ -22,10 +22,9 @@ enum class Technique : std::uint8_t { any, mma, wgmma, persistent, multicast };
 template <class Element>
 std::vector<Candidate> skinny_candidates(const Setup& setup, const TensorCoreProduct<Element>& product) {
   const auto& [m, n, k, a, b, c, admits_next] = product;
-  const Index b_stride = b.is_k_major ? b.depth : b.lines;
-  if (!a.is_k_major || !rows_are_aligned(a.data, a.depth) || !rows_are_aligned(b.data, b_stride)) return {};
+  if (!a.is_k_major || !rows_are_aligned(a.data, a.depth) || !rows_are_aligned(b.data, b.stride())) return {};
   return skinny_products<Element>(
-      setup, {narrow(m), narrow(n), narrow(k), a.data, b.data, c, narrow(a.depth), narrow(b_stride), b.is_k_major});
+      setup, {narrow(m), narrow(n), narrow(k), a.data, b.data, c, narrow(a.depth), narrow(b.stride()), b.is_k_major});
 }
 
 Launch prepare_fp32(const Setup& setup) {
@@ -48,7 +47,11 @@ std::vector<Candidate> candidates_of(const Setup& setup, const TensorCoreProduct
 
 template <class Element>
 Launch prepare_on_tensor_cores(const Setup& setup, Technique technique) {
-  return prepare_in_parts(setup, stored_product<Element>(setup), [&](const TensorCoreProduct<Element>& product) {
+  const StoredProduct<Element> stored = stored_product<Element>(setup);
+  // Hopper's techniques have no loop for unaligned operands, so their names take what the least part needs.
+  if (!copies_fit(stored) && (technique == Technique::any || technique == Technique::mma))
+    return prepare_without_copies(setup, stored);
+  return prepare_in_parts(setup, stored, [&](const TensorCoreProduct<Element>& product) {
     std::vector<Candidate> candidates = candidates_of(setup, product, technique);
     if (candidates.empty())
       throw Unsupported("this technique needs compute capability 9.0, and a shape that suits its tiles");

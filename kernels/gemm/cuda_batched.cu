@@ -63,6 +63,7 @@ void add_products(Sequence& sequence, const StoredProduct<Element>& first, Index
     const auto candidates_of = [&](const TensorCoreProduct<Element>& product) {
       return joined({hopper_batches(setup, product, count), portable_batches(setup, product, count)});
     };
+    if (count == 1 && !copies_fit(first)) return sequence.add(prepare_without_copies(setup, first));
     if (count == 1) return add_in_parts(sequence, first, candidates_of);
     sequence.add(fastest_of(setup, candidates_of({m, n, k, first_matrix(sequence, first.a, count),
                                                   first_matrix(sequence, first.b, count), first.c})));

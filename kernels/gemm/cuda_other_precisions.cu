@@ -17,6 +17,8 @@ Launch prepare_fp8(const Setup& setup) {
     throw Unsupported("the own fp8 needs compute capability 9.0, no batch, and an n that is a multiple of 8");
   auto stored = stored_product<Fp8, __nv_bfloat16>(setup);
   stored.a.must_be_k_major = stored.b.must_be_k_major = true;
+  if (!copies_fit(stored))
+    throw Unsupported("at this depth the own fp8 needs trans:nt, and a k that is a multiple of 16");
   const auto scale = static_cast<float>(setup.spec(kA).scale.value_or(1) * setup.spec(kB).scale.value_or(1));
   return prepare_in_parts(setup, stored, [&](const TensorCoreProduct<Fp8, __nv_bfloat16>& product) {
     const auto& [m, n, k, a, b, c, admits_next] = product;
@@ -26,9 +28,7 @@ Launch prepare_fp8(const Setup& setup) {
   });
 }
 
-Launch prepare_tf32(const Setup& setup) {
-  auto stored = stored_product<float>(setup);
-  stored.a.must_be_k_major = true;
+Launch prepare_tf32(const Setup& setup, const StoredProduct<float>& stored) {
   return prepare_in_parts(setup, stored,
                           [&](const TensorCoreProduct<float>& product) { return tf32_products(setup, product); });
 }
@@ -51,7 +51,10 @@ Launch prepare_other_precision(const Setup& setup, const std::function<Launch(co
   std::vector<Variant<Launch>> ways;
   if (setup.problem.precision == Precision::tf32) {
     if (!is_hopper() || batch > 1) throw Unsupported("the own tf32 needs compute capability 9.0, and no batch");
-    if (rows_are_aligned(product.c, n)) ways.push_back({"on tensor cores", [&] { return prepare_tf32(setup); }});
+    auto stored = stored_product<float>(setup);
+    stored.a.must_be_k_major = true;
+    if (rows_are_aligned(product.c, n) && copies_fit(stored))
+      ways.push_back({"on tensor cores", [&setup, stored] { return prepare_tf32(setup, stored); }});
   } else if (batch == 1 && can_emulate(product)) {
     ways.push_back({"in fp16 pieces", [&] { return prepare_emulated(setup, "", product); }});
   }

@@ -35,14 +35,42 @@ Index lines_of_part(const gpu::StoredOperand<Element>& operand, Index room, Inde
       all, kLines * gpu::part_size(ceil_div(all, kLines), operand.copy_bytes(kLines) + kLines * more_bytes, room));
 }
 
+/// The rows and columns of c in each part.
+struct PartSizes {
+  Index rows, columns;
+};
+
+template <class Element, class Output>
+PartSizes part_sizes(const StoredProduct<Element, Output>& product) {
+  using gpu::kCopyRoom;
+  const auto& [a, b, c] = product;
+  const Index rows = lines_of_part(a, kCopyRoom - std::min(b.copy_bytes(b.matrix.lines), kCopyRoom / 2));
+  return {rows, lines_of_part(b, kCopyRoom - a.copy_bytes(rows), rows * sizeof(Output))};
+}
+
+/// False for a depth of millions, where even the least part is too large.
+template <class Element, class Output>
+bool copies_fit(const StoredProduct<Element, Output>& product) {
+  const auto [rows, columns] = part_sizes(product);
+  return product.a.copy_bytes(rows) + product.b.copy_bytes(columns) <= gpu::kCopyRoom;
+}
+
+/// For an fp16 or bf16 product whose copies do not fit.
+template <class Element>
+Launch prepare_without_copies(const Setup& setup, const StoredProduct<Element>& product) {
+  const auto& a = product.a.matrix;
+  const auto& b = product.b.matrix;
+  return fastest_of(setup,
+                    gpu::mma_products<Element>(setup, "gathered ", {a.lines, b.lines, a.depth, a, b, product.c}));
+}
+
 /// Adds the product to `sequence`. `candidates_of` lists the kernels for a TensorCoreProduct.
 template <class Element, class Output>
 void add_in_parts(Sequence& sequence, const StoredProduct<Element, Output>& product, const auto& candidates_of) {
   using namespace gpu;
   const Index m = product.a.matrix.lines;
   const Index n = product.b.matrix.lines;
-  const Index rows = lines_of_part(product.a, kCopyRoom - std::min(product.b.copy_bytes(n), kCopyRoom / 2));
-  const Index columns = lines_of_part(product.b, kCopyRoom - product.a.copy_bytes(rows), rows * sizeof(Output));
+  const auto [rows, columns] = part_sizes(product);
   const Workspace<Output> part(sequence.setup(), columns < n ? rows * columns : 0);
   MatrixOperand<Element> b{};
   for_each_part(m, rows, [&](Index first_row) {

@@ -33,9 +33,7 @@ struct StoredOperand {
   MatrixOperand<Element> matrix;
   bool must_be_k_major = false;
 
-  [[nodiscard]] bool needs_copy() const {
-    return needs_transpose() || !rows_are_aligned(matrix.data, matrix.is_k_major ? matrix.depth : matrix.lines);
-  }
+  [[nodiscard]] bool needs_copy() const { return needs_transpose() || !rows_are_aligned(matrix.data, matrix.stride()); }
 
   /// Of the copy of so many lines; 0 where none is needed.
   [[nodiscard]] Index copy_bytes(Index lines) const {

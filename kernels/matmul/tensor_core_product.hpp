@@ -9,12 +9,15 @@
 namespace bench::gpu {
 
 /// An operand, whose lines are the rows of a or the columns of b. It is stored as data[lines,depth] if it is K-major,
-/// and else as data[depth,lines]. Each stored row is a whole number of 16-byte vectors.
+/// and else as data[depth,lines]. Most kernels need stored rows of whole 16-byte vectors.
 template <class Element>
 struct MatrixOperand {
   const Element* data;
   Index lines, depth;
   bool is_k_major;
+
+  /// The length of a stored row.
+  [[nodiscard]] Index stride() const { return is_k_major ? depth : lines; }
 };
 
 /// Row-major c[m,n] = a · b. The operands may be larger than the product, if the excess is zeros.
@@ -29,6 +32,7 @@ struct TensorCoreProduct {
 // Each of these lists the candidates of one technique. `label` prefixes their names, to tell them from the other parts
 // of the same launch.
 
+/// These alone also take unaligned operands.
 template <class Element>
 std::vector<Candidate> mma_products(const Setup& setup, const std::string& label,
                                     const TensorCoreProduct<Element>& product);

@@ -100,6 +100,22 @@ class Gpu(BenchTest):
             "gemm/m:9/n:50257/k:2100/batch:2/bf16",
         )
 
+    def test_shapes_whose_least_copies_are_too_large(self):
+        self.verify_every_variant(
+            9,
+            "gemm/m:17/n:19/k:3400001/trans:nn,tt/bf16",
+            "gemm/m:17/n:19/k:3400001/batch:2/trans:nt/fp16",
+            "gemm/m:17/n:20/k:3400001/trans:tn/tf32",
+            "conv/n:1/c:513/h:8/w:9/k:1470/r:7/s:7/stride:1/pad:0/layout:nchw/fp32",
+            "conv/n:1/c:1021/h:8/w:9/k:1470/r:7/s:7/stride:1/pad:0/fp16",
+            "conv/n:2/c:1026/h:9/w:8/k:2950/r:7/s:7/stride:2x1/pad:3/dilation:2x1/groups:2/layout:nchw/bf16",
+            "conv/n:1/c:18/h:1/w:1700001/k:16/r:1/s:3/stride:1/pad:0x1/layout:nchw/fp32",
+            "conv/n:1/c:2/h:3/w:2300001/k:6/r:3/s:2/stride:1/pad:0/groups:2/fp32",
+        )
+
+    def test_a_large_filter_that_leaves_less_room_for_the_images(self):
+        self.verify_every_variant(1, "conv/n:3/c:2560/h:48/w:48/k:1280/r:3/s:3/stride:1/pad:1/layout:nchw/fp32")
+
     def errors(self, *arguments):
         return {case["name"]: case["relative_error"] for case in self.json("verify", *arguments)["cases"]}
 

@@ -7,8 +7,9 @@
 
 namespace bench::gpu {
 
-/// The bytes that all the copies of one call may take. With a split depth's partial sums that stays within 256 MiB.
+/// Of a call's 256 MiB of workspace, the bytes for all its copies, and those for a split depth's partial sums.
 inline constexpr Index kCopyRoom = Index{200} << 20;
+inline constexpr Index kPartialSumRoom = (Index{256} << 20) - kCopyRoom;
 
 /// The size of the fewest equal parts of `count` items that each fit in `bytes`. A part has at least one item.
 inline Index part_size(Index count, Index item_bytes, Index bytes) {

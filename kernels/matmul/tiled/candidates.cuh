@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "kernels/backends/cuda/parts.hpp"
 #include "kernels/backends/cuda/shared_workspace.hpp"
 #include "kernels/matmul/sizes.hpp"
 #include "kernels/matmul/tiled/kernel.cuh"
@@ -91,13 +92,14 @@ void add_candidates(const Setup& setup, const std::string& label, ProductSizes s
   }
   for (const Split split : splits) {
     const Index split_tiles = split.count > 1 ? tiles - split.whole_tiles : 0;
+    const Index sums = split_tiles * split.count * Loop::kAccumulators * Loop::kThreads;
+    if (sums * Index{sizeof(float4)} > kPartialSumRoom) continue;
     const auto build = [=] {
       if (kernel_capability() < Loop::kOldestCapability)
         throw Unsupported("the tensor-core kernels need a card and a build for compute capability 8.0");
       const auto kernel = tiled_product<Loop, kAligned, A, B, Epilogue>;
       allow_shared_bytes(kernel, Loop::kSharedBytes);
-      const auto partial_sums =
-          scratch<float4>(setup, "partial sums", split_tiles * split.count * Loop::kAccumulators * Loop::kThreads);
+      const auto partial_sums = scratch<float4>(setup, "partial sums", sums);
       const Workspace<unsigned> finished(setup, split_tiles);
       const Grid grid{split.whole_tiles > 0 ? dim3(split.whole_tiles + split_tiles * split.count)
                                             : dim3(down * across, split.count, sizes.groups),

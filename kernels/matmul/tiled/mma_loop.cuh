@@ -1,7 +1,7 @@
 // The portable fp16 and bf16 main loop: tensor cores through mma.sync, with sums in fp32. Asynchronous copies fill a
 // pipeline of stages in shared memory, a slice to a stage, while earlier stages are multiplied.
 // Mapping: all threads copy. Each warp owns a rectangle of warp_rows by warp_columns of the tile, as 16×8 fragments.
-// Limits: needs sm_80, and aligned operands.
+// Limits: needs sm_80. Unaligned operands are gathered through registers, which is several times slower.
 #pragma once
 
 #include "kernels/matmul/ptx/async_copy.cuh"
@@ -23,11 +23,16 @@ class MmaSlice {
     for (int i = 0; i < kVectors; ++i) lines_[i] = operand.line(first_line + (Operand::kIsKMajor ? row(i) : column()));
   }
 
+  template <bool kAligned>
   __device__ __forceinline__ void fill(uint4* slice, int first) const {
 #pragma unroll
     for (int i = 0; i < kVectors; ++i) {
-      const auto address = operand_.at(lines_[i], first + (Operand::kIsKMajor ? column() : row(i)));
-      ptx::copy_async(slice + swizzled(row(0), column() / 8) + i * kThreads, address.pointer, address.valid);
+      if constexpr (kAligned) {
+        const auto address = operand_.at(lines_[i], first + depth(i));
+        ptx::copy_async(slice + swizzled(row(0), column() / 8) + i * kThreads, address.pointer, address.valid);
+      } else {
+        slice[swizzled(row(i), column() / 8)] = bits_of(fetch<false>(operand_, lines_[i], first + depth(i)));
+      }
     }
   }
 
@@ -50,6 +55,7 @@ class MmaSlice {
 
   __device__ static int column() { return threadIdx.x % kAcross * 8; }
   __device__ static int row(int i) { return threadIdx.x / kAcross + i * (kThreads / kAcross); }
+  __device__ static int depth(int i) { return Operand::kIsKMajor ? column() : row(i); }
   __device__ static unsigned swizzled(unsigned row, unsigned vector) {
     return row * kAcross + (vector ^ (row % 8 * std::min(kAcross + 0, 8U) / 8));
   }
@@ -89,7 +95,6 @@ struct MmaLoop {
   }
 
   template <bool kAligned, class A, class B>
-    requires kAligned
   __device__ __forceinline__ static void accumulate(const A& a, const B& b, int2 corner, int begin, int end,
                                                     float4 (&sums)[kAccumulators]) {
     extern __shared__ uint4 shared[];
@@ -97,8 +102,8 @@ struct MmaLoop {
     const MmaSlice<B, kColumns, kThreads> right(b, corner.x);
     const auto fill_stage = [&](int stage, int first) {
       if (first < end) {
-        left.fill(shared + stage * kStageVectors, first);
-        right.fill(shared + stage * kStageVectors + kLeftVectors, first);
+        left.template fill<kAligned>(shared + stage * kStageVectors, first);
+        right.template fill<kAligned>(shared + stage * kStageVectors + kLeftVectors, first);
       }
       ptx::commit_copies();
     };
