@@ -2,7 +2,7 @@
 // never built; its operand computes each element's address in the image.
 // Mapping: that of the tiled product, with a block for each tile of each group.
 // Limits: 32-bit indices. In NCHW, or if a group's channels are not whole 16-byte vectors, it reads an element at a
-// time, and is several times slower.
+// time, and is slower.
 #include "kernels/backends/cuda/divisor.cuh"
 #include "kernels/backends/cuda/math.cuh"
 #include "kernels/conv/cuda_convolution.cuh"

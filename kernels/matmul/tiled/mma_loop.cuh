@@ -1,7 +1,7 @@
 // The portable fp16 and bf16 main loop: tensor cores through mma.sync, with sums in fp32. Asynchronous copies fill a
 // pipeline of stages in shared memory, a slice to a stage, while earlier stages are multiplied.
 // Mapping: all threads copy. Each warp owns a rectangle of warp_rows by warp_columns of the tile, as 16×8 fragments.
-// Limits: needs sm_80. Unaligned operands are gathered through registers, which is several times slower.
+// Limits: needs sm_80. Unaligned operands are gathered through registers, which is slower.
 #pragma once
 
 #include "kernels/matmul/ptx/async_copy.cuh"
