@@ -48,13 +48,13 @@ std::vector<Candidate> candidates_of(const Setup& setup, const TensorCoreProduct
 template <class Element>
 Launch prepare_on_tensor_cores(const Setup& setup, Technique technique) {
   const StoredProduct<Element> stored = stored_product<Element>(setup);
-  // Hopper's techniques have no loop for unaligned operands, so their names take what the least part needs.
-  if (!copies_fit(stored) && (technique == Technique::any || technique == Technique::mma))
-    return prepare_without_copies(setup, stored);
+  constexpr const char* kNeeds = "this technique needs compute capability 9.0, and a shape that suits its tiles";
+  if (technique != Technique::any && technique != Technique::mma && !is_hopper()) throw Unsupported(kNeeds);
+  // Hopper's techniques have no loop for unaligned operands, so their names gather with mma.sync too.
+  if (!copies_fit(stored)) return prepare_without_copies(setup, stored);
   return prepare_in_parts(setup, stored, [&](const TensorCoreProduct<Element>& product) {
     std::vector<Candidate> candidates = candidates_of(setup, product, technique);
-    if (candidates.empty())
-      throw Unsupported("this technique needs compute capability 9.0, and a shape that suits its tiles");
+    if (candidates.empty()) throw Unsupported(kNeeds);
     return candidates;
   });
 }

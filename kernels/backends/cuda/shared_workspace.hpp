@@ -46,6 +46,9 @@ class SharedWorkspace {
   Memory memory_;
 };
 
+/// The purpose of the scratch memory in which the parts of a split depth leave their sums.
+inline constexpr std::string_view kPartialSums = "partial sums";
+
 /// For values that are written and used up before the stream's next launch with the same purpose begins.
 template <class Element>
 SharedWorkspace<Element> scratch(const Setup& setup, std::string_view purpose, Index count) {

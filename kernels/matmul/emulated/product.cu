@@ -2,7 +2,8 @@
 // give nearly all of fp32's bits: low · high + high · low + high · high. The split also judges the data, so both this
 // product and the strict one are launched, and one of them returns at once.
 // Mapping: that of the persistent kernel, with a slice for every 32 of the depth.
-// Limits: sm_90a. The workspace is as large as the operands.
+// Limits: sm_90a. The workspace is within 256 MiB, or else the size of a, b and c.
+#include "kernels/backends/cuda/parts.hpp"
 #include "kernels/matmul/emulated/split.cuh"
 #include "kernels/matmul/emulated/three_products.cuh"
 #include "kernels/matmul/hopper/persistent_candidates.cuh"
@@ -25,12 +26,20 @@ struct UnscaledOutput : TmaOutput<float> {
   const float* column_scales;
 };
 
+constexpr Index kMostOverhang = 512;  // A cluster's tiles read the scales this far beyond c.
+
+/// Of both operands' pieces and scales.
+Index workspace_bytes(const MatrixProduct& product) {
+  const Index floats = (product.m + product.n) * (round_up<Index>(product.k, kPieceGroup) + 1) + 2 * kMostOverhang;
+  return floats * Index{sizeof(float)} + Index{sizeof(Verdict)};
+}
+
 /// Owns the pieces of one operand.
 class Pieces {
  public:
-  Pieces(const Setup& setup, const char* side, const float* data, Index lines, Index depth, bool is_k_major)
+  Pieces(const Setup& setup, std::string_view purpose, const float* data, Index lines, Index depth, bool is_k_major)
       : depth_(2 * round_up<Index>(depth, kPieceGroup)),
-        pieces_(scratch<__half>(setup, side, lines * depth_)),
+        pieces_(scratch<__half>(setup, purpose, lines * depth_)),
         scales_(setup, lines + kMostOverhang),
         split_{data, narrow(lines), is_k_major, pieces_.data(), scales_.data()} {}
 
@@ -38,8 +47,6 @@ class Pieces {
   [[nodiscard]] MatrixOperand<__half> matrix() const { return {pieces_.data(), split_.lines, depth_, true}; }
 
  private:
-  static constexpr Index kMostOverhang = 512;  // A cluster's tiles read the scales this far beyond c.
-
   Index depth_;
   SharedWorkspace<__half> pieces_;
   Workspace<float> scales_;
@@ -52,12 +59,18 @@ bool can_emulate(const MatrixProduct& product) {
   // In a shorter sum strict fp32 errs so little that the pieces' own rounding could be more than twice as much.
   constexpr Index kLeastDepth = 128;
   constexpr Index kMostDepth = Index{1} << 29;
-  return is_hopper() && rows_are_aligned(product.c, product.n) && product.k >= kLeastDepth && product.k <= kMostDepth;
+  const Index tensor_bytes = ((product.m + product.n) * product.k + product.m * product.n) * Index{sizeof(float)};
+  return is_hopper() && rows_are_aligned(product.c, product.n) && product.k >= kLeastDepth && product.k <= kMostDepth &&
+         workspace_bytes(product) <= std::max(kCopyRoom, tensor_bytes);
 }
 
 Launch prepare_emulated(const Setup& setup, const std::string& label, const MatrixProduct& product) {
-  const Pieces a(setup, kLeftPieces, product.a, product.m, product.k, !product.transpose_a);
-  const Pieces b(setup, kRightPieces, product.b, product.n, product.k, product.transpose_b);
+  // The strict product needs no pieces. Where they leave it no room, its partial sums take the larger operand's.
+  const bool lends = workspace_bytes(product) > kCopyRoom;
+  const Pieces a(setup, lends && product.m >= product.n ? kPartialSums : kLeftPieces, product.a, product.m, product.k,
+                 !product.transpose_a);
+  const Pieces b(setup, lends && product.m < product.n ? kPartialSums : kRightPieces, product.b, product.n, product.k,
+                 product.transpose_b);
   const Workspace<Verdict> verdict(setup, 1);
   const int* const needs_strict = &verdict.data()->needs_strict;
   // Each of the two products is tuned under the verdict that lets it run.

@@ -104,7 +104,7 @@ struct PersistentProduct {
       const int last_wave = groups % clusters;
       const Index warps = blocks * Stages::kWarps;
       const auto partial_sums =
-          scratch<float4>(setup, "partial sums", (clusters + last_wave) * warps * Stages::kAccumulators * kWarp);
+          scratch<float4>(setup, kPartialSums, (clusters + last_wave) * warps * Stages::kAccumulators * kWarp);
       const Workspace<unsigned> arrivals(setup, last_wave * warps);
       const Index stretch =
           ceil_div<Index>(indexable({std::max(last_wave, clusters / kMostParts + 1), schedule.slices}), clusters);

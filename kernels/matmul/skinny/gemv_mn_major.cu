@@ -117,7 +117,7 @@ std::vector<Candidate> gemv_mn_major_products(const Setup& setup, const SkinnyPr
                     sizeof(float) * threads / kWarp * rows * width};
     const auto build = [=] {
       const Index shared = splits > 1 ? strips : 0;
-      const auto partial_sums = scratch<float>(setup, "partial sums", shared * splits * rows * width);
+      const auto partial_sums = scratch<float>(setup, kPartialSums, shared * splits * rows * width);
       const Workspace<unsigned> finished(setup, shared);
       return [=] { launch_early(kernel, grid, product, {partial_sums.data(), finished.data()}); };
     };

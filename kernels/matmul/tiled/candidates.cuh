@@ -99,7 +99,7 @@ void add_candidates(const Setup& setup, const std::string& label, ProductSizes s
         throw Unsupported("the tensor-core kernels need a card and a build for compute capability 8.0");
       const auto kernel = tiled_product<Loop, kAligned, A, B, Epilogue>;
       allow_shared_bytes(kernel, Loop::kSharedBytes);
-      const auto partial_sums = scratch<float4>(setup, "partial sums", sums);
+      const auto partial_sums = scratch<float4>(setup, kPartialSums, sums);
       const Workspace<unsigned> finished(setup, split_tiles);
       const Grid grid{split.whole_tiles > 0 ? dim3(split.whole_tiles + split_tiles * split.count)
                                             : dim3(down * across, split.count, sizes.groups),
