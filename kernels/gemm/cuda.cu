@@ -6,6 +6,7 @@
 #include "kernels/gemm/problem.hpp"
 #include "kernels/gemm/size_limit.hpp"
 #include "kernels/matmul/fp32_product.hpp"
+#include "kernels/matmul/hopper/tensor_map.hpp"
 #include "kernels/matmul/skinny/candidates.hpp"
 #include "kernels/matmul/tensor_core_product.hpp"
 #include "kernels/sdk/backend.hpp"
