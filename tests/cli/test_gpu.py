@@ -117,13 +117,14 @@ class Gpu(BenchTest):
         self.verify_every_variant(1, "conv/n:3/c:2560/h:48/w:48/k:1280/r:3/s:3/stride:1/pad:1/layout:nchw/fp32")
 
     def test_hoppers_techniques_gather_where_their_copies_are_too_large(self):
-        cases = self.json("verify", "--require-gpu", "--problem=gemm/m:17/n:24/k:3400001/bf16/cuda-wgmma")["cases"]
+        problem = "--problem=gemm/m:17/n:24/k:3400001/trans:nt/bf16/cuda-wgmma"
+        cases = self.json("verify", "--require-gpu", "--backend=cuda", problem)["cases"]
         self.assertEqual(["gathered" in case["algorithm"] for case in cases], [True])
 
     def test_emulated_fp32_whose_strict_product_sums_in_the_pieces_memory(self):
         problems = ["gemm/m:384/n:512/k:65537/trans:nt/fp32e", "gemm/m:512/n:384/k:65536/fp32e"]
         for data in ["uniform", "wide"]:
-            options = ["--require-gpu", f"--data={data}", "--variants"]
+            options = ["--require-gpu", "--backend=cuda", f"--data={data}", "--variants"]
             self.assertEqual(len(self.errors(*options, *(f"--problem={problem}/cuda" for problem in problems))), 2)
 
     def errors(self, *arguments):
